@@ -1,0 +1,49 @@
+// Package embed turns text into vectors, in process or on a server.
+//
+// Every vector has length 1. Opening a model never blocks, and a model that is
+// missing says what to do about it, so the caller can carry on by keyword.
+package embed
+
+import (
+	"context"
+	"fmt"
+	"io"
+)
+
+// Model is one vector space, safe for concurrent use.
+//
+// A nil vector with no error means that the model cannot read that text, now
+// or later: it is blank, in a script outside the vocabulary, or refused for
+// good by the server. An error means that a later try may succeed.
+type Model interface {
+	// Name identifies the vector space. It is known before any download.
+	Name() string
+	// Ready is nil once the model can embed; else it says what is missing and the cure.
+	Ready() error
+	// Wait blocks until the first attempt to load or download has ended, and reports as Ready does.
+	Wait(ctx context.Context) error
+	// Query embeds a search at once. It waits for a load from disk, never for a download.
+	Query(ctx context.Context, text string) ([]float32, error)
+	// Passages embeds texts to be searched, one vector each. It gives way to Query and Hold.
+	Passages(ctx context.Context, texts []string) ([][]float32, error)
+	// Hold says that a request is being served: Passages steps aside until release.
+	Hold() (release func())
+	// Close stops any download and frees the model.
+	Close() error
+}
+
+// Options are the settings of the built-in embedder.
+type Options struct {
+	// Cache is the folder for models. The default is in the user's cache folder.
+	Cache string
+	// Progress, if set, is told how a download is going.
+	Progress io.Writer
+}
+
+// Open returns at once with the model that spec names; "none" gives a nil Model.
+func Open(spec string, _ Options) (Model, error) {
+	if spec == "none" {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("unknown embedder %q: use none", spec)
+}
