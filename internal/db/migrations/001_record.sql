@@ -1,0 +1,158 @@
+-- Times are microseconds since the Unix epoch. A tenant table's key starts
+-- with a scope's id, which stands for its app and its name.
+
+-- An erased scope keeps its row, without app, name or key, so that its refs are never given again.
+CREATE TABLE scopes (
+    id BIGINT PRIMARY KEY,
+    app TEXT,
+    name TEXT,
+    key BLOB,
+    version BIGINT NOT NULL DEFAULT 0,
+    erasures BIGINT NOT NULL DEFAULT 0,
+    live_units BIGINT NOT NULL DEFAULT 0,
+    last_unit BIGINT NOT NULL DEFAULT 0,
+    last_fact BIGINT NOT NULL DEFAULT 0,
+    last_trace BIGINT NOT NULL DEFAULT 0,
+    last_card BIGINT NOT NULL DEFAULT 0,
+    last_audit BIGINT NOT NULL DEFAULT 0,
+    audit_head BLOB,
+    UNIQUE (app, name)
+) WITHOUT ROWID;
+
+-- The trace with the empty name holds the facts of the whole scope.
+CREATE TABLE traces (
+    scope BIGINT NOT NULL,
+    num BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    campaign TEXT NOT NULL,
+    cycle BIGINT NOT NULL,
+    status TEXT NOT NULL,
+    closed BOOLEAN NOT NULL,
+    facts BIGINT NOT NULL,
+    last_fact BIGINT NOT NULL,
+    first_time BIGINT,
+    last_time BIGINT,
+    due BIGINT, -- when the background next has to close or distil it
+    head BLOB,
+    PRIMARY KEY (scope, num),
+    UNIQUE (scope, name)
+) WITHOUT ROWID;
+CREATE INDEX traces_by_time ON traces (scope, last_time, num);
+CREATE INDEX traces_due ON traces (due) WHERE due IS NOT NULL;
+
+-- An erased fact keeps its digest, so that its trace's chain stays whole.
+CREATE TABLE facts (
+    scope BIGINT NOT NULL,
+    num BIGINT NOT NULL,
+    trace BIGINT NOT NULL,
+    cycle BIGINT NOT NULL,
+    id TEXT,
+    digest BLOB NOT NULL,
+    salt BLOB,
+    body TEXT,
+    PRIMARY KEY (scope, num)
+);
+CREATE INDEX facts_by_trace ON facts (scope, trace, num);
+CREATE UNIQUE INDEX facts_by_id ON facts (scope, trace, cycle, id) WHERE id IS NOT NULL;
+
+-- An erased unit keeps its key and takes a new revision, so that indexes learn of it.
+CREATE TABLE units (
+    scope BIGINT NOT NULL,
+    num BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    id TEXT,
+    time BIGINT,
+    author TEXT,
+    grp TEXT,
+    seq BIGINT,
+    trace TEXT,
+    extra TEXT, -- the fields that few units have, as JSON
+    title TEXT,
+    text TEXT,
+    PRIMARY KEY (scope, num)
+);
+CREATE UNIQUE INDEX units_by_id ON units (scope, id);
+CREATE INDEX units_by_revision ON units (scope, revision);
+CREATE INDEX units_by_trace ON units (scope, trace) WHERE trace IS NOT NULL;
+
+-- One model is active. A second is there while a reindex fills in its vectors.
+CREATE TABLE models (
+    id BIGINT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    spec TEXT NOT NULL,
+    active BOOLEAN NOT NULL
+);
+
+CREATE TABLE vectors (
+    scope BIGINT NOT NULL,
+    num BIGINT NOT NULL,
+    model BIGINT NOT NULL,
+    version BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    data BLOB,
+    PRIMARY KEY (scope, num, model)
+);
+CREATE INDEX vectors_by_version ON vectors (scope, model, version);
+
+-- A row says that the scope's units after a revision wait for a model's vectors.
+CREATE TABLE backlog (
+    scope BIGINT NOT NULL,
+    model BIGINT NOT NULL,
+    after BIGINT NOT NULL,
+    PRIMARY KEY (scope, model)
+) WITHOUT ROWID;
+
+-- Cards are keyed by their app's shelf; home is the scope that they were proposed in.
+CREATE TABLE cards (
+    scope BIGINT NOT NULL,
+    num BIGINT NOT NULL,
+    home BIGINT NOT NULL,
+    state TEXT NOT NULL,
+    serving BOOLEAN NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (scope, num)
+);
+CREATE INDEX cards_by_state ON cards (scope, state, num);
+CREATE INDEX cards_by_home ON cards (scope, home, num);
+
+CREATE TABLE card_sources (
+    scope BIGINT NOT NULL,
+    source TEXT NOT NULL,
+    shelf BIGINT NOT NULL,
+    card BIGINT NOT NULL,
+    PRIMARY KEY (scope, source, card)
+) WITHOUT ROWID;
+
+-- A bundle that used an erased record keeps its key, and loses its body.
+CREATE TABLE bundles (
+    scope BIGINT NOT NULL,
+    num BIGINT NOT NULL,
+    body TEXT,
+    PRIMARY KEY (scope, num)
+);
+
+-- The refs in one scope that a bundle used, with spaces between and around them.
+CREATE TABLE bundle_uses (
+    scope BIGINT NOT NULL,
+    bundle_scope BIGINT NOT NULL,
+    bundle BIGINT NOT NULL,
+    refs TEXT NOT NULL,
+    PRIMARY KEY (scope, bundle_scope, bundle)
+);
+
+-- Scope 0 holds the events of the service itself.
+CREATE TABLE audit (
+    scope BIGINT NOT NULL,
+    num BIGINT NOT NULL,
+    digest BLOB NOT NULL,
+    salt BLOB,
+    body TEXT,
+    PRIMARY KEY (scope, num)
+) WITHOUT ROWID;
+
+CREATE TABLE tokens (
+    hash BLOB PRIMARY KEY,
+    body TEXT NOT NULL
+) WITHOUT ROWID;
+
+INSERT INTO scopes (id) VALUES (0);
