@@ -8,6 +8,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
+	"strings"
 )
 
 // Model is one vector space, safe for concurrent use.
@@ -40,10 +42,38 @@ type Options struct {
 	Progress io.Writer
 }
 
-// Open returns at once with the model that spec names; "none" gives a nil Model.
-func Open(spec string, _ Options) (Model, error) {
-	if spec == "none" {
+// Open returns at once with the model that spec names: builtin,
+// builtin:OWNER/NAME, builtin:FOLDER, ollama:MODEL, openai:MODEL, or none,
+// which gives a nil Model.
+func Open(spec string, o Options) (Model, error) {
+	kind, name, _ := strings.Cut(spec, ":")
+	switch {
+	case spec == "none":
 		return nil, nil
+	case spec == "builtin":
+		return openBuiltin(defaultModel, o)
+	case kind == "builtin" && name != "":
+		return openBuiltin(name, o)
+	case kind == "ollama" && name != "":
+		return openOllama(name), nil
+	case kind == "openai" && name != "":
+		return openOpenAI(name)
 	}
-	return nil, fmt.Errorf("unknown embedder %q: use none", spec)
+	return nil, fmt.Errorf("unknown embedder %q: use builtin, builtin:OWNER/NAME, builtin:FOLDER, ollama:MODEL, openai:MODEL or none", spec)
+}
+
+// normalise scales vector to length 1 in place, or returns nil if it has no direction.
+func normalise(vector []float32) []float32 {
+	var squares float64
+	for _, v := range vector {
+		squares += float64(v) * float64(v)
+	}
+	if squares == 0 || math.IsNaN(squares) || math.IsInf(squares, 0) {
+		return nil
+	}
+	length := math.Sqrt(squares)
+	for i, v := range vector {
+		vector[i] = float32(float64(v) / length)
+	}
+	return vector
 }
