@@ -13,7 +13,8 @@ import (
 // config is all that a model needs beside its weights and vocabulary.
 type config struct {
 	Width, Heads, Inner, Layers, Words int
-	Window                             int // in tokens
+	Window                             int   // in tokens
+	Outliers                           []int // dimensions of the state that are never rounded
 	Epsilon                            float32
 	Pooling                            string
 	Prompts                            [2]string // by Role

@@ -1,7 +1,9 @@
 package bert
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/dossier/dossier/embed/internal/kernel"
 )
@@ -46,6 +48,7 @@ func (p packer) pack(vocabulary []string) ([]byte, error) {
 	if err := p.check(p.config); err != nil {
 		return nil, err
 	}
+	p.Outliers = p.outliers()
 	data, w, err := newPacked(p.config, vocabulary)
 	if err != nil {
 		return nil, err
@@ -58,6 +61,20 @@ func (p packer) pack(vocabulary []string) ([]byte, error) {
 		p.packFeedForward(l, layerPrefix(i))
 	}
 	return seal(data), nil
+}
+
+// outliers finds the three dimensions that layer norms amplify most. [CLS] and
+// [SEP] are huge there; rounding them with the rest triples the error in short texts.
+func (p packer) outliers() []int {
+	gains, dimensions := make([]float32, p.Width), make([]int, p.Width)
+	for l := range p.Layers {
+		for i, gain := range p.row(layerPrefix(l)+"attention.output.LayerNorm.weight", 0) {
+			gains[i] += max(gain, -gain)
+			dimensions[i] = i
+		}
+	}
+	slices.SortStableFunc(dimensions, func(a, b int) int { return cmp.Compare(gains[b], gains[a]) })
+	return dimensions[:min(3, p.Width)]
 }
 
 func (p packer) row(name string, i int) []float32 { return p.floats(name, i*p.Width, p.Width) }
@@ -127,8 +144,11 @@ func (p packer) packNeuron(a affine, column int, name string, i int, scale float
 	for j := range row {
 		row[j] *= scale
 	}
+	a.exact.Row(0)[column] = p.floats(name+".bias", i, 1)[0] * scale
+	for o, dimension := range p.Outliers {
+		a.exact.Row(1 + o)[column], row[dimension] = row[dimension], 0
+	}
 	a.setColumn(column, row)
-	a.bias[column] = p.floats(name+".bias", i, 1)[0] * scale
 }
 
 func (l linear) setColumn(column int, weights []float32) {

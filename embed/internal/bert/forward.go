@@ -16,6 +16,7 @@ type pass struct {
 	tokens wordpiece.Encoding
 
 	state     kernel.Matrix // the hidden state
+	exact     kernel.Matrix // 1 for the bias, then the state's outliers
 	head      kernel.Matrix // one head's queries, keys and values
 	attended  kernel.Matrix // what every head attended to
 	inner     kernel.Matrix // one slice of the feed-forward layer
@@ -48,6 +49,7 @@ func (p *pass) run(step func() error) error {
 
 func (p *pass) reserve(n int) {
 	resize(&p.state, n, p.paddedWidth())
+	resize(&p.exact, n, 1+len(p.Outliers))
 	resize(&p.head, n, 3*p.headWidth())
 	resize(&p.attended, n, p.attendedWidth())
 	resize(&p.inner, min(n, chunk), kernel.Depth)
@@ -71,12 +73,12 @@ func (p *pass) normalise(row, bias []float32, n norm) {
 }
 
 func (p *pass) attend(l *layer, n int, step func() error) error {
-	p.input = quantise(p.input, p.state, n)
+	p.readState(p.state, n)
 	for h, head := range l.heads {
 		if err := step(); err != nil {
 			return err
 		}
-		head.set(p.head, p.input, n)
+		p.apply(head, p.head, n)
 		for first := 0; first < n; first += kernel.Lanes {
 			p.attendPanel(p.attended.From(first, h*p.headWidth()), p.head.From(first, 0), min(kernel.Lanes, n-first), n)
 		}
@@ -108,12 +110,12 @@ func (p *pass) feedForward(l *layer, first, n int, step func() error) error {
 	for t := range n {
 		p.normalise(state.Row(t), l.mergeBias, l.merged)
 	}
-	p.input = quantise(p.input, state, n)
+	p.readState(state, n)
 	for _, slice := range l.slices {
 		if err := step(); err != nil {
 			return err
 		}
-		slice.up.set(p.inner, p.input, n)
+		p.apply(slice.up, p.inner, n)
 		kernel.GELU(p.inner.Data, n)
 		p.innerInput = quantise(p.innerInput, p.inner, n)
 		slice.down.add(state, p.innerInput, n)
@@ -122,6 +124,30 @@ func (p *pass) feedForward(l *layer, first, n int, step func() error) error {
 		p.normalise(state.Row(t), l.outputBias, l.output)
 	}
 	return nil
+}
+
+// readState makes n rows of the state the input of apply.
+func (p *pass) readState(state kernel.Matrix, n int) {
+	for t := range n {
+		row, exact := state.Row(t), p.exact.Row(t)
+		exact[0] = 1
+		for o, dimension := range p.Outliers {
+			exact[1+o], row[dimension] = row[dimension], 0
+		}
+	}
+	p.input = quantise(p.input, state, n)
+	for t := range n {
+		for o, dimension := range p.Outliers {
+			state.Row(t)[dimension] = p.exact.Row(t)[1+o]
+		}
+	}
+}
+
+func (p *pass) apply(a affine, dst kernel.Matrix, n int) {
+	for c := 0; c < dst.Stride; c += kernel.Lanes {
+		kernel.MulPanel(dst.From(0, c), p.exact, a.exact.From(0, c), n, p.exact.Stride)
+	}
+	a.add(dst, p.input, n)
 }
 
 // quantise rounds n rows: every row's first block, then every row's second, and so on.
@@ -138,11 +164,4 @@ func (l linear) add(dst kernel.Matrix, input []kernel.Block, n int) {
 	for b, tiles := range l {
 		kernel.MulAdd(dst, input[b*n:][:n], tiles)
 	}
-}
-
-func (a affine) set(dst kernel.Matrix, input []kernel.Block, n int) {
-	for t := range n {
-		copy(dst.Row(t), a.bias)
-	}
-	a.add(dst, input, n)
 }

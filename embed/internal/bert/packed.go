@@ -18,7 +18,7 @@ import (
 // a NUL, the weights, and a checksum of all that.
 
 // Extension ends a packed file's name. It changes whenever the format does.
-const Extension = ".int8-v1"
+const Extension = ".int8-v2"
 
 // newPacked returns an unsealed file and its weights, all zero.
 func newPacked(c *config, vocabulary []string) ([]byte, weights, error) {

@@ -34,8 +34,10 @@ type slice struct {
 // A linear map has a row of tiles for each block of its input.
 type linear [][]kernel.Tile
 
+// An affine map reads the hidden state. Its exact part is a row of biases, then
+// a row of weights for each outlier.
 type affine struct {
-	bias []float32
+	exact kernel.Matrix
 	linear
 }
 
@@ -54,7 +56,7 @@ func (c *config) layOut(a *arena) weights {
 	w := weights{
 		words:      take[int16](a, c.Words*width),
 		wordScales: take[float32](a, c.Words),
-		positions:  kernel.Matrix{Data: take[float32](a, c.Window*width), Stride: width},
+		positions:  a.matrix(c.Window, width),
 		embedded:   a.norm(width),
 	}
 	for range c.Layers {
@@ -65,11 +67,11 @@ func (c *config) layOut(a *arena) weights {
 
 func (c *config) layOutLayer(a *arena, width int) (l layer) {
 	for range c.Heads {
-		l.heads = append(l.heads, a.affine(width, 3*c.headWidth()))
+		l.heads = append(l.heads, c.affine(a, 3*c.headWidth()))
 	}
 	l.merge, l.mergeBias, l.merged = a.linear(c.attendedWidth(), width), take[float32](a, width), a.norm(width)
 	for i := 0; i < c.Inner; i += kernel.Depth {
-		l.slices = append(l.slices, slice{a.affine(width, kernel.Depth), a.linear(kernel.Depth, width)})
+		l.slices = append(l.slices, slice{c.affine(a, kernel.Depth), a.linear(kernel.Depth, width)})
 	}
 	l.outputBias, l.output = take[float32](a, width), a.norm(width)
 	return l
@@ -94,7 +96,13 @@ func take[T any](a *arena, n int) []T {
 
 func (a *arena) norm(width int) norm { return norm{take[float32](a, width), take[float32](a, width)} }
 
-func (a *arena) affine(in, out int) affine { return affine{take[float32](a, out), a.linear(in, out)} }
+func (a *arena) matrix(rows, columns int) kernel.Matrix {
+	return kernel.Matrix{Data: take[float32](a, rows*columns), Stride: columns}
+}
+
+func (c *config) affine(a *arena, out int) affine {
+	return affine{a.matrix(1+len(c.Outliers), out), a.linear(c.paddedWidth(), out)}
+}
 
 func (a *arena) linear(in, out int) (l linear) {
 	for range in / kernel.Depth {
