@@ -1,0 +1,78 @@
+package rank
+
+import (
+	"math"
+	"time"
+
+	"github.com/dossier/dossier/internal/period"
+	"github.com/dossier/dossier/internal/rank/words"
+)
+
+// question is what a query's text says, whatever the scope.
+type question struct {
+	terms    []term
+	periods  []period.Period
+	asksWhen bool
+	ofSelf   bool
+}
+
+// hintBytes is how much of a long query is read for dates and for who asks.
+const hintBytes = 2 << 10
+
+func parse(q *Query) question {
+	all := new(words.Reader).Append(nil, q.Text)
+	start := q.Text[:runeStart(q.Text, min(len(q.Text), hintBytes))]
+	parsed := question{terms: queryTerms(all), asksWhen: period.AsksWhen(start), ofSelf: namesSelf(all[:min(len(all), hintBytes/8)])}
+	if !q.Now.IsZero() {
+		parsed.periods = period.Find(start, q.Now.Std())
+	}
+	return parsed
+}
+
+// selfWord names the author that a query means by "I".
+const selfWord = "user"
+
+// findAuthors notes the authors that the query names.
+func (s *search) findAuthors() {
+	s.named.reset(len(s.view.authored))
+	for _, t := range s.terms {
+		s.name(t.Text)
+	}
+	if s.ofSelf {
+		s.name(selfWord)
+	}
+}
+
+func (s *search) name(word string) {
+	for _, author := range s.catalog.authorsByWord[word] {
+		if s.view.authored[author] > 0 {
+			s.named.add(author, 1)
+		}
+	}
+}
+
+func (s *search) byNamedAuthor(num int32) float32 {
+	return min(s.named.sums[s.catalog.units[num].author], 1)
+}
+
+// authoredUnder counts the units of the authors whose name holds a word.
+func (s *search) authoredUnder(word string) (count int) {
+	for _, author := range s.catalog.authorsByWord[word] {
+		count += s.view.authored[author]
+	}
+	return count
+}
+
+var fadeDays = knob("FADE", 5)
+
+// inPeriod is 1 for a unit dated in a period that the query names. People tell of things afterwards, so it fades over the next days.
+func (s *search) inPeriod(num int32) (nearness float32) {
+	at := s.catalog.units[num].time
+	for _, p := range s.periods {
+		late := float64(at-p.To.UnixMicro()) / float64((24 * time.Hour).Microseconds()) / float64(fadeDays)
+		if at >= p.From.UnixMicro() && late < 6 {
+			nearness = max(nearness, float32(math.Exp(-max(late, 0))))
+		}
+	}
+	return nearness
+}

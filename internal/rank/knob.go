@@ -1,0 +1,3 @@
+package rank
+
+func knob(_ string, value float32) float32 { return value }

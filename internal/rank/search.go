@@ -1,0 +1,243 @@
+package rank
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/dossier/dossier/contentstore"
+	"github.com/dossier/dossier/internal/db"
+	"github.com/dossier/dossier/record"
+	"github.com/dossier/dossier/vectorstore"
+)
+
+// Query is one search of one scope.
+type Query struct {
+	Text  string
+	Model int64
+	// Vector gives the embedding of Text, or nil. It is called at most once, after the work on keywords, and may block.
+	Vector func() []float32
+	// Now says what "last week" means. AsOf, if set, hides later units. At is when expiry and supersession are judged.
+	Now, AsOf, At record.Time
+	// Filter, Allow and ExceptTrace hide units before ranking. A hidden unit lends nothing to another.
+	Filter      record.Filter
+	Allow       func(num int64) bool
+	ExceptTrace string
+	Limit       int
+	// Explain lists units whose fate the result must give.
+	Explain []int64
+}
+
+// Hit is a unit that matches.
+type Hit struct {
+	Num int64
+	// Revision is the one that was ranked, which may be later than the caller's snapshot.
+	Revision int64
+	// Score is between 0 and 1, and roughly comparable between scopes and queries.
+	Score float64
+	// Start and End are the bytes of the best chunk in that revision's text.
+	Start, End int
+	// Relevant says that it passes the gate.
+	Relevant bool
+	// Why names its strongest signals, and holds none of the user's text.
+	Why string
+}
+
+// Result is what a search found.
+type Result struct {
+	// Hits has the best first, and of equals the later arrival.
+	Hits []Hit
+	// Pinned lists the visible pinned units in order of arrival, whatever the query.
+	Pinned []int64
+	// Pending counts the live units that wait for vectors.
+	Pending int
+	// Fates covers the units in Explain that are not among Hits.
+	Fates map[int64]Fate
+}
+
+// Candidate is a unit that is scored in full.
+type Candidate struct {
+	Signals Signals
+	scored
+	row int32 // the chunk that the words match best
+}
+
+// Num gives the unit's number.
+func (c *Candidate) Num() int64 { return int64(c.num) }
+
+// search is the state of one query.
+type search struct {
+	*scope
+	question
+	q       *Query
+	fitted  *Weights
+	screen  screen
+	view    *view
+	probe   *vectorstore.Probe
+	nearest float32
+	cursor  int64
+	*scratch
+}
+
+// scratch is the memory that one search leaves to the next.
+type scratch struct {
+	matches
+	named, gathered, compared tally
+	postings                  []contentstore.Posting
+	likenesses                []vectorstore.Likeness
+	candidates                []Candidate
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// Search catches up with the snapshot and ranks the scope, which may be nil. The index may be ahead of the snapshot.
+func (r *Ranker) Search(tx *db.Tx, s *db.Scope, q Query) (result Result, err error) {
+	err = r.run(tx, s, &q, func(s *search) { result = s.result() })
+	for _, num := range q.Explain {
+		if result.Fates == nil {
+			result.Fates = map[int64]Fate{}
+		}
+		if !slices.ContainsFunc(result.Hits, func(h Hit) bool { return h.Num == num }) {
+			result.Fates[num] = cmp.Or(result.Fates[num], NoMatch)
+		}
+	}
+	return result, err
+}
+
+// Candidates gives what Search would put in order, for fitting the weights.
+func (r *Ranker) Candidates(tx *db.Tx, s *db.Scope, q Query) (candidates []Candidate, err error) {
+	err = r.run(tx, s, &q, func(s *search) { candidates = slices.Clone(s.candidates) })
+	return candidates, err
+}
+
+func (r *Ranker) run(tx *db.Tx, in *db.Scope, q *Query, finish func(*search)) error {
+	s := &search{q: q, fitted: &r.Weights, question: parse(q), scratch: scratches.Get().(*scratch)}
+	defer scratches.Put(s.scratch)
+	var vector []float32
+	finishWith := func(sl *slot) error {
+		err := s.lookUp(sl.scope)
+		if err == nil {
+			s.score(vector)
+			finish(s)
+		}
+		return err
+	}
+	if q.Vector == nil || q.Model == 0 || len(s.terms) == 0 {
+		return r.read(tx, in, q.Model, finishWith)
+	}
+	// No lock is held while the embedder works, as it may be slow.
+	if err := r.read(tx, in, q.Model, func(sl *slot) error { return s.lookUp(sl.scope) }); err != nil || s.view == nil {
+		return err
+	}
+	vector = q.Vector()
+	return r.read(tx, in, q.Model, finishWith)
+}
+
+// lookUp does all that needs no vector, unless that is done and no unit has changed since.
+func (s *search) lookUp(sc *scope) error {
+	if s.scope == sc && s.cursor == sc.keywords.Cursor {
+		return nil
+	}
+	s.scope, s.cursor, s.screen = sc, sc.keywords.Cursor, sc.catalog.screen(s.q)
+	s.view = sc.views.get(sc, s.screen.hidden())
+	s.findAuthors()
+	if err := s.matchWords(); err != nil {
+		return err
+	}
+	s.candidates = s.candidates[:0]
+	if len(s.terms) > 0 {
+		s.gatherByWords()
+		s.describeGathered()
+	}
+	return nil
+}
+
+func (s *search) describeGathered() {
+	for _, num := range s.gathered.touched[len(s.candidates):] {
+		s.candidates = append(s.candidates, Candidate{scored: scored{num: num}})
+		s.wordSignals(&s.candidates[len(s.candidates)-1])
+	}
+}
+
+func (s *search) score(vector []float32) {
+	if s.aim(vector); s.probe != nil {
+		s.gatherByVector()
+		s.describeGathered()
+		s.vectorSignals(s.candidates)
+	}
+	for i := range s.candidates {
+		s.candidates[i].score = s.candidates[i].Signals.Score(s.weights())
+	}
+}
+
+func (s *search) weights() *Signals {
+	if s.probe == nil {
+		return &s.fitted.WordsAlone
+	}
+	return &s.fitted.WithVectors
+}
+
+func (s *search) result() Result {
+	ranked := make([]*Candidate, 0, len(s.candidates))
+	for i := range s.candidates {
+		if c := &s.candidates[i]; s.isHit(c) {
+			ranked = append(ranked, c)
+		}
+	}
+	slices.SortFunc(ranked, func(a, b *Candidate) int { return a.compare(b.scored) })
+	hits := s.gate(ranked[:min(len(ranked), max(s.q.Limit, leastCandidates))])
+	result := Result{Hits: hits[:min(len(hits), s.q.Limit)]}
+	result.Fates = s.fates(result.Hits)
+	for _, num := range slices.Sorted(maps.Keys(s.catalog.pinned)) {
+		if s.view.visible[num] {
+			result.Pinned = append(result.Pinned, int64(num))
+		}
+	}
+	if s.q.Model != 0 {
+		result.Pending = s.catalog.live - s.catalog.embedded
+	}
+	return result
+}
+
+func (s *search) fates(hits []Hit) map[int64]Fate {
+	if len(s.q.Explain) == 0 {
+		return nil
+	}
+	fates := map[int64]Fate{}
+	for _, num := range s.q.Explain {
+		if num > 0 && num < int64(len(s.view.visible)) && s.catalog.units[num].live {
+			fates[num] = s.fate(int32(num))
+		}
+	}
+	for _, h := range hits {
+		delete(fates, h.Num)
+	}
+	return fates
+}
+
+func (s *search) fate(num int32) Fate {
+	if !s.view.visible[num] {
+		return cmp.Or(s.screen.excluded(num), s.screen.lapsed[num])
+	}
+	c := Candidate{scored: scored{num: num}}
+	if s.wordSignals(&c); s.isHit(&c) {
+		return Outranked
+	}
+	return NoMatch
+}
+
+func (s *search) hit(c *Candidate) Hit {
+	span, row := s.keywords.Span(c.num), c.row
+	if l := s.likeness(c.num); l.Known && s.codes.sums[row] == 0 {
+		// The nearest passage wins unless the words clearly point elsewhere.
+		if near := span.From + int32(chunkOf(l.Place, int(span.To-span.From))); s.chunks.sums[near] >= s.chunks.sums[row]*0.6 {
+			row = near
+		}
+	}
+	h := Hit{Num: c.Num(), Revision: s.catalog.units[c.num].revision, End: int(s.keywords.Rows[row].End), Why: "keywords"}
+	if row > span.From {
+		h.Start = int(s.keywords.Rows[row-1].End)
+	}
+	return h
+}

@@ -1,0 +1,100 @@
+package vectorstore
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/viterin/vek/vek32"
+)
+
+// The scan keeps this many codes for each passage that is asked for.
+const oversampling = 12
+
+// Nearest lists the units of about the count passages that are nearest the
+// query, among those that visible allows. A unit may come more than once. It
+// needs more than ExactLimit vectors in the store.
+func (p *Probe) Nearest(count int, visible []bool) []int32 {
+	c := &p.store.codes
+	query := vek32.Sub(p.query, c.centre)
+	rows := c.scan(appendSigns(nil, query), count*oversampling, visible)
+	table := signTable(query, c.width)
+	for i, row := range rows {
+		rows[i].distance = table.against(c.code(int(row.row)))
+	}
+	slices.SortFunc(rows, func(a, b scanned) int {
+		if a.distance != b.distance {
+			return cmp.Compare(a.distance, b.distance)
+		}
+		return cmp.Compare(c.owners[b.row].num, c.owners[a.row].num)
+	})
+	nums := make([]int32, min(count, len(rows)))
+	for i := range nums {
+		nums[i] = c.owners[rows[i].row].num
+	}
+	return nums
+}
+
+type scanned struct {
+	row      int32
+	distance float32
+}
+
+// scan finds the count nearest codes by Hamming distance, and all that tie with the last of them.
+func (c *codes) scan(query []uint64, count int, visible []bool) []scanned {
+	bound := 64 * c.width
+	at := make([]int, bound+1) // how many rows lie at each distance
+	within := 0
+	rows := make([]scanned, 0, 4*count)
+	for row := 0; ; row++ {
+		skipped, distance := firstWithin(c.bits[row*c.width:], query, bound)
+		if row += skipped; row == len(c.owners) {
+			return slices.DeleteFunc(rows, func(s scanned) bool { return s.distance > float32(bound) })
+		}
+		if visible[c.owners[row].num] {
+			rows = append(rows, scanned{int32(row), float32(distance)})
+			at[distance]++
+			for within++; within-at[bound] >= count; bound-- {
+				within -= at[bound]
+			}
+		}
+	}
+}
+
+// firstWithin counts the codes before the first that is at most bound from the query.
+func firstWithin(codes, query []uint64, bound int) (skipped, distance int) {
+	for ; len(codes) >= len(query); codes, skipped = codes[len(query):], skipped+1 {
+		distance = 0
+		for i, word := range query {
+			distance += bits.OnesCount64(word ^ codes[i])
+		}
+		if distance <= bound {
+			break
+		}
+	}
+	return skipped, distance
+}
+
+// table gives, for each byte of a code, the sum of the query's dimensions where the code is negative.
+type table [][256]float32
+
+func signTable(query []float32, width int) table {
+	t := make(table, 8*width)
+	for i, x := range query {
+		sums, bit := &t[i/8], 1<<(i%8)
+		for lower := range bit {
+			sums[bit|lower] = sums[lower] + x
+		}
+	}
+	return t
+}
+
+// against is lowest for the code that agrees best with the query itself, not only with its signs.
+func (t table) against(code []uint64) (sum float32) {
+	for i, word := range code {
+		s := (*[8][256]float32)(t[8*i:])
+		sum += s[0][byte(word)] + s[1][byte(word>>8)] + (s[2][byte(word>>16)] + s[3][byte(word>>24)]) +
+			(s[4][byte(word>>32)] + s[5][byte(word>>40)] + (s[6][byte(word>>48)] + s[7][byte(word>>56)]))
+	}
+	return sum
+}
