@@ -31,18 +31,18 @@ func (t track) magnitudes() series {
 func negatives(f *field) share { return share{f.numbers.negatives, f.numbers.count - f.numbers.zeros} }
 
 // move shows the numbers before and now: a lone one as it was written, and several by their mean.
-func (t track) move() string {
-	if before := t.last(); before.count > 1 || t.now.count > 1 {
-		return "mean " + showAmount(before.numbers.mean(), 4) + " to " + showAmount(t.now.numbers.mean(), 4)
+func move(before, now sighting) string {
+	if before.count > 1 || now.count > 1 {
+		return "mean " + showAmount(before.numbers.mean(), 4) + " to " + showAmount(now.numbers.mean(), 4)
 	}
-	return t.last().sample + " to " + t.now.sample
+	return before.sample + " to " + now.sample
 }
 
-func (t track) went(kind Kind, weight float64) Change {
-	if t.last().count > 1 || t.now.count > 1 {
-		return t.now.say(kind, weight, "%s changed (%s)", t.move())
+func went(before, now sighting, kind Kind, weight float64) Change {
+	if before.count > 1 || now.count > 1 {
+		return now.say(kind, weight, "%s changed (%s)", move(before, now))
 	}
-	return t.now.say(kind, weight, "%s went from %s", t.move())
+	return now.say(kind, weight, "%s went from %s", move(before, now))
 }
 
 func (t track) zeros() Change {
@@ -55,9 +55,9 @@ func (t track) zeros() Change {
 	case t.now.count > 1:
 		return s.flaw(t.now.field, ZerosChanged, 0.8, "zero")
 	case s.flipped():
-		return t.went(ZerosChanged, weigh(0.85, t.magnitudes().clearOfZero()))
+		return went(t.last(), t.now, ZerosChanged, weigh(0.85, t.magnitudes().clearOfZero()))
 	case s.inverse().flipped():
-		return t.went(ZerosChanged, weigh(0.8, s.runs >= 3 && t.now.numbers.magnitude >= 5))
+		return went(t.last(), t.now, ZerosChanged, weigh(0.8, s.runs >= 3 && t.now.numbers.magnitude >= 5))
 	}
 	return Change{}
 }
@@ -70,10 +70,10 @@ func (t track) sign() Change {
 	s := t.shift(negatives)
 	switch back := s.inverse(); {
 	case t.now.count == 1 && (s.flipped() || back.flipped()):
-		return t.went(SignChanged, weigh(0.85, s.runs >= 3 && t.magnitudes().clearOfZero()))
+		return went(t.last(), t.now, SignChanged, weigh(0.85, s.runs >= 3 && t.magnitudes().clearOfZero()))
 	case s.novel() || back.novel():
 		// Values that move together, as a day's returns do, may all share a sign for a few runs.
-		return s.say(t.now.field, SignChanged, weigh(0.85, s.runs >= 3 && (s.rose() || back.rose())), "negative")
+		return s.say(t.now.field, SignChanged, weigh(0.85, s.runs >= 3 && (s.rose() || back.rose()) || s.unheardOf()), "negative")
 	}
 	return Change{}
 }
@@ -85,14 +85,15 @@ func (t track) scale() Change {
 	}
 	s := t.magnitudes()
 	weight := s.weight(0.9)
-	from, to := t.last().numbers.mean(), t.now.numbers.mean()
-	switch {
-	case weight == 0:
+	if weight == 0 {
 		return Change{}
-	case from <= 0 || to <= 0:
-		return t.went(ScaleChanged, weight)
 	}
-	return t.now.say(ScaleChanged, weight, "%s %s (%s)", showMove(from, to), t.move())
+	before := s.reference().sighting
+	from, to := before.numbers.mean(), t.now.numbers.mean()
+	if from <= 0 || to <= 0 || within(to, from, 0.01) {
+		return went(before, t.now, ScaleChanged, weight)
+	}
+	return t.now.say(ScaleChanged, weight, "%s %s (%s)", showMove(from, to), move(before, t.now))
 }
 
 // constant judges a number, or a list's total, that has always been the same.
@@ -112,7 +113,7 @@ func (t track) constant() Change {
 		}
 		// A count that ticks up by one is a week, a month or one more member.
 		tick := before.fractions == 0 && math.Abs(now.mean()-before.last) <= 1
-		return t.went(ValueChanged, weigh(0.7, len(t.past) >= 5 && !tick))
+		return went(t.last(), t.now, ValueChanged, weigh(0.7, len(t.past) >= 5 && !tick))
 	case before.count > 1 && before.sum != 0 && len(t.past) >= 3 && always(func(n numbers) bool { return within(n.sum, before.sum, 0.002) }):
 		if !within(now.sum, before.sum, 0.05) {
 			return t.now.say(ValueChanged, 0.8, "%s sums to %s (was %s)", showAmount(now.sum, 4), showAmount(before.sum, 4))

@@ -37,7 +37,7 @@ func (t track) category() Change {
 		return Change{}
 	}
 	if len(t.now.values.categories) == 1 && len(t.last().values.categories) == 1 {
-		return t.replaced()
+		return strongest(t.replaced(), t.mix())
 	}
 	return t.mix()
 }
@@ -62,6 +62,12 @@ func (t track) settled() bool {
 	return true
 }
 
+// keeps reports whether a figure has a fixed place in a text. In free prose, the same words may stand around another.
+func (t track) keeps(figure track) bool {
+	sameWording := t.last().values.count(t.now.values.commonest().key) > 0
+	return sameWording || len(t.past) >= 8 && len(figure.past) == len(t.past) && figure.now.count == figure.last().count
+}
+
 // replaced judges a field that has one value throughout a product.
 func (t track) replaced() Change {
 	was, now := t.last().values.categories[0], t.now.values.categories[0]
@@ -84,7 +90,7 @@ func (t track) mix() (best Change) {
 		}
 	}
 	for _, c := range t.last().values.categories {
-		if s := t.shiftOf(c); !t.now.values.open && s.now.hits == 0 && s.low > 0 && s.inverse().rose() {
+		if s := t.shiftOf(c); !t.now.values.open && s.gone() && s.inverse().rose() {
 			best = strongest(best, s.say(t.now.field, ValueChanged, weigh(0.7, settled), c.shown))
 		}
 	}

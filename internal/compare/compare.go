@@ -121,6 +121,9 @@ func (t track) below(changes []Change) []Change {
 	for l := range t.now.children {
 		child := t.child(l)
 		change := strongest(t.presence(l), child.change())
+		if l.role == figureRole && change.Weight >= telling {
+			change.Weight = weigh(change.Weight, t.keeps(child))
+		}
 		child.repeated = child.repeated || change.Kind == Stale
 		changes = child.below(keep(changes, change))
 	}

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"hash/maphash"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -124,21 +125,24 @@ func (f *field) addBool(literal string) uint64 {
 
 func (f *field) addNumber(literal string, at record.Time) uint64 {
 	if f.sample == "" {
-		f.sample = shorten(literal)
+		f.sample = abridge(literal)
 	}
 	f.noteTime(epoch(f.addAmount(literal), at))
 	return f.add(numberType, maphash.String(seed, literal))
 }
 
 func (f *field) addAmount(literal string) float64 {
-	x, _ := strconv.ParseFloat(literal, 64) // out of range gives an infinity, which is clamped so that sums stay finite
-	x = max(-1e150, min(x, 1e150))
+	x, _ := strconv.ParseFloat(literal, 64)
+	// These bounds keep every sum and ratio finite.
+	if x = max(-1e100, min(x, 1e100)); math.Abs(x) < 1e-100 {
+		x = 0
+	}
 	f.numbers.add(x)
 	f.detail += len(strings.Trim(literal, "-0."))
 	return x
 }
 
-func (f *field) addText(text, wording string) uint64 {
+func (f *field) addText(text string) uint64 {
 	hash := maphash.String(seed, text)
 	text = strings.TrimSpace(text)
 	shown := func() string { return quote(text) }
@@ -151,15 +155,17 @@ func (f *field) addText(text, wording string) uint64 {
 	}
 	form, at := formOf(text)
 	f.forms.add(form, shown)
-	f.values.add(wording, shown)
+	if !f.values.open {
+		f.values.add(wordingOf(text), shown)
+	}
 	f.noteTime(at)
 	if form == numberForm {
 		f.addAmount(strings.ReplaceAll(text, ",", ""))
 	} else {
-		f.detail += len(text) / 16
+		f.detail += len(text)/16 + countDigits(text)
 	}
 	if f.role == figureRole && f.count == 0 {
-		f.sample = shorten(text)
+		f.sample = abridge(text)
 	}
 	return f.add(textType, hash)
 }
@@ -185,6 +191,9 @@ func epoch(x float64, at record.Time) record.Time {
 func (f *field) seal() {
 	slices.Sort(f.hashes)
 	f.distinct, f.hashes = len(slices.Compact(f.hashes)), nil
+	if f.count > 1 { // the figures of one sentence among many say nothing of the rest
+		maps.DeleteFunc(f.children, func(l label, _ *field) bool { return l.role == figureRole })
+	}
 	for _, child := range f.children {
 		child.seal()
 		f.detail += child.detail

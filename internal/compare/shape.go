@@ -2,7 +2,9 @@ package compare
 
 import (
 	"bytes"
+	"errors"
 	"hash/maphash"
+	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +16,7 @@ const (
 	maxNames      = 128 // an object with more names is a map keyed by data
 	maxDeepFields = 384 // once a shape has this many fields, it takes only shallow ones
 	maxFields     = 640
+	maxDepth      = record.MaxDepth + 1
 	maxReadings   = 3 // each reading finds one more level of maps
 )
 
@@ -33,8 +36,8 @@ func ShapeOf(text string, data record.JSON, at record.Time) *Shape {
 	r := reader{at: at, maps: map[string]bool{}}
 	for reading := 1; ; reading++ {
 		known := len(r.maps)
-		root, err := r.product(text, data)
-		if err != nil {
+		root, ok := r.product(text, data)
+		if !ok {
 			text, data = strings.TrimSpace(text+"\n"+string(data)), nil
 		} else if len(r.maps) == known || reading >= maxReadings {
 			root.seal()
@@ -53,7 +56,8 @@ type reader struct {
 	decoder *jsontext.Decoder
 }
 
-func (r *reader) product(text string, data record.JSON) (*field, error) {
+// product reports whether the data, if any, is one JSON value.
+func (r *reader) product(text string, data record.JSON) (*field, bool) {
 	root := &field{}
 	r.fields = 0
 	root.add(objectType, 0)
@@ -61,11 +65,14 @@ func (r *reader) product(text string, data record.JSON) (*field, error) {
 		r.text(r.child(root, label{role: textRole}), text)
 	}
 	if len(data) == 0 {
-		return root, nil
+		return root, true
 	}
 	r.decoder = jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	_, err := r.value(r.child(root, label{role: dataRole}))
-	return root, err
+	if _, err := r.value(r.child(root, label{role: dataRole})); err != nil {
+		return nil, false
+	}
+	_, err := r.decoder.ReadToken()
+	return root, errors.Is(err, io.EOF)
 }
 
 // child finds or makes a field below parent. It gives nil where the shape has no room.
@@ -78,7 +85,7 @@ func (r *reader) child(parent *field, l label) *field {
 		parent.partial = true
 		return nil
 	}
-	if parent.depth > 1 && (r.fields >= maxFields || parent.depth > 2 && r.fields >= maxDeepFields) {
+	if parent.depth >= maxDepth || parent.depth > 1 && (r.fields >= maxFields || parent.depth > 2 && r.fields >= maxDeepFields) {
 		parent.partial = true
 		return nil
 	}
@@ -152,11 +159,10 @@ func (r *reader) text(f *field, text string) uint64 {
 	if f == nil {
 		return maphash.String(seed, text)
 	}
-	wording, figures := readProse(text)
 	if f.count == 0 {
-		for _, fig := range figures {
+		for _, fig := range figuresOf(text) {
 			r.text(r.child(f, label{figureRole, fig.context}), fig.text)
 		}
 	}
-	return f.addText(text, wording)
+	return f.addText(text)
 }

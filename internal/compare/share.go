@@ -42,6 +42,12 @@ func (s shift) inverse() shift {
 // novel reports whether the trait is there now and never was.
 func (s shift) novel() bool { return s.runs > 0 && s.pooled.hits == 0 && s.now.hits > 0 }
 
+// unheardOf reports whether the trait is novel after so many runs that even one value with it is telling.
+func (s shift) unheardOf() bool { return s.novel() && s.runs >= 8 }
+
+// gone reports whether the trait was there in every run and is not now.
+func (s shift) gone() bool { return s.runs > 0 && s.low > 0 && s.now.of > 0 && s.now.hits == 0 }
+
 // flipped reports whether the trait went from no value to every value.
 func (s shift) flipped() bool { return s.novel() && s.now.whole() }
 
@@ -68,7 +74,10 @@ func (s share) entropy() float64 {
 // flaw judges a trait that is bad news: more of it can be a departure, and less is only a change.
 func (s shift) flaw(f *field, kind Kind, weight float64, trait string) Change {
 	worse := s.flipped() || s.rose()
-	if back := s.inverse(); !worse && !back.flipped() && !back.rose() && !s.novel() && !(s.low > 0 && s.runs > 0 && s.now.of > 0 && s.now.hits == 0) {
+	if !worse && s.unheardOf() && kind != ZerosChanged { // a zero is often just the low end of a range
+		return s.say(f, kind, 0.55, trait)
+	}
+	if back := s.inverse(); !worse && !s.novel() && !s.gone() && !back.rose() {
 		return Change{}
 	}
 	return s.say(f, kind, weigh(weight, worse), trait)

@@ -10,8 +10,8 @@ import (
 
 const maxShown = 40 // characters of a value
 
-// shorten copies the start of a text, so that a shape keeps no product alive.
-func shorten(text string) string {
+// abridge copies the start of a text, so that a shape keeps no product alive.
+func abridge(text string) string {
 	shown := 0
 	for i := range text {
 		if shown++; shown > maxShown {
@@ -22,7 +22,7 @@ func shorten(text string) string {
 }
 
 // quote escapes line breaks and quotes, so that a value stays within its clause.
-func quote(text string) string { return strconv.Quote(shorten(text)) }
+func quote(text string) string { return strconv.Quote(abridge(text)) }
 
 func showName(name string) string {
 	odd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }

@@ -11,7 +11,7 @@ const day = 24 * time.Hour
 
 func between(from, to record.Time) time.Duration { return to.Std().Sub(from.Std()) }
 
-// pace is the usual time from one run to the next. With one run, half a day is taken to be long enough for news.
+// pace is the usual time from one run to the next. One run is taken to be a daily one.
 func (t track) pace() time.Duration {
 	var gaps []float64
 	for i, run := range t.past[1:] {
@@ -25,8 +25,12 @@ func (t track) pace() time.Duration {
 
 // due reports whether news is to be expected: this is not the last run done again, nor the first on a weekend.
 func (t track) due() bool {
-	return between(t.last().at, t.now.at) >= t.pace()*3/4 &&
-		slices.ContainsFunc(t.past, func(s sighting) bool { return sameSortOfDay(s.at, t.now.at) })
+	pace := t.pace()
+	if pace < time.Minute { // the runs were loaded together, and their times say nothing
+		return true
+	}
+	return between(t.last().at, t.now.at) >= pace*3/4 &&
+		slices.ContainsFunc(t.past, func(s sighting) bool { return speaksFor(s.at, t.now.at) })
 }
 
 // date judges the latest date in a field by its age at the time of the run.
@@ -51,21 +55,28 @@ func (t track) date() Change {
 	moved, elapsed := between(was, now), between(t.last().at, t.now.at)
 	switch {
 	case moved == 0 && follows && t.due() && (late || steps >= 6 && advances == steps):
-		return t.now.say(Stale, weigh(0.88, steps > 0), "%s did not advance from %s", now)
+		return t.now.say(Stale, weigh(0.88, steps > 0 && !t.restsOverWeekend()), "%s did not advance from %s", now)
 	case moved < 0:
 		return t.now.say(DateMoved, weigh(0.88, follows && (late || steps >= 4) || steps >= 4 && retreats == 0), "%s went back from %s to %s", was, now)
 	case moved > 0 && follows && late && older > day*3/2:
-		return t.now.say(Stale, weigh(0.8, steps >= 4), "%s is only %s, older than usual", now)
+		return t.now.say(Stale, weigh(0.8, steps >= 4 && !t.restsOverWeekend()), "%s is only %s, older than usual", now)
 	case moved-elapsed > day*3/4:
 		return t.now.say(DateMoved, weigh(0.8, follows && moved-elapsed > 31*day), "%s went from %s to %s", was, now)
 	}
 	return Change{}
 }
 
+// restsOverWeekend reports whether the date may be the last working day's, with no run a week ago to say otherwise.
+func (t track) restsOverWeekend() bool {
+	return t.now.latest.Std().Weekday() == time.Friday && between(t.now.latest, t.now.at) < 4*day &&
+		!slices.ContainsFunc(t.past, func(s sighting) bool { return s.at.Std().Weekday() == t.now.at.Std().Weekday() })
+}
+
 // repeat judges values that are the same as in an earlier run, though no two runs have agreed before.
+// Dates are judged by their age instead.
 func (t track) repeat() Change {
 	enough := 24
-	if t.now.mainType() == numberType {
+	if len(t.now.children) == 0 { // else much of the detail may be constant
 		enough = 6
 	}
 	if t.repeated || t.now.detail < enough || len(t.past) < 3 || !t.due() {
@@ -75,7 +86,7 @@ func (t track) repeat() Change {
 	for _, run := range t.past {
 		seen[run.digest] = true
 	}
-	if len(seen) < len(t.past) || !seen[t.now.digest] {
+	if len(seen) < len(t.past) || !seen[t.now.digest] || !t.now.latest.IsZero() {
 		return Change{}
 	}
 	if t.now.digest != t.last().digest {

@@ -1,5 +1,10 @@
 package compare
 
+import (
+	"math"
+	"slices"
+)
+
 // presence judges whether the field under t with this label came or went.
 func (t track) presence(l label) Change {
 	if l.role != memberRole && l.role != dataRole && l.role != textRole {
@@ -50,15 +55,30 @@ func added(f *field) Change {
 }
 
 // keyedByData reports whether an object's names come and go, as tickers or cities do.
+// Where the past is too short to tell, the present may, unless its values differ in type as a record's do.
 func (t track) keyedByData() bool {
-	gone, names := 0, 0
-	for i, run := range t.past[1:] {
-		for l := range t.past[i].children {
-			names++
-			gone += one(run.children[l] == nil)
-		}
+	runs := t.past
+	if len(runs) < 3 && t.now.uniform() {
+		runs = append(slices.Clone(runs), t.now)
 	}
-	return gone > 1 && gone*10 > names
+	gone, come, names := 0, 0, 0
+	for i, run := range runs[1:] {
+		kept := 0
+		for l := range run.children {
+			kept += one(runs[i].children[l] != nil)
+		}
+		gone, come, names = gone+len(runs[i].children)-kept, come+len(run.children)-kept, names+kept
+	}
+	return come > 0 && gone > 0 && come+gone > 2 && (come+gone)*10 > names
+}
+
+// uniform reports whether an object has many members, all of one type.
+func (f *field) uniform() bool {
+	types := map[valueType]bool{}
+	for _, child := range f.children {
+		types[child.mainType()] = true
+	}
+	return len(f.children) >= 5 && len(types) == 1
 }
 
 func (t track) valueType() (best Change) {
@@ -100,7 +120,7 @@ func (t track) emptiness() Change {
 	change := s.flaw(t.now.field, EmptyChanged, 0.9, "empty")
 	switch {
 	case s.inverse().flipped():
-		change.Weight = weigh(0.9, troubleName.MatchString(t.now.name) || s.runs >= 5 && t.now.size >= 10)
+		change.Weight = weigh(0.9, s.runs >= 5 && (t.now.size >= 10 || troubleName.MatchString(t.now.name)))
 	case s.flipped() && t.now.count == 1 && t.now.types[textType] == 0:
 		change.Weight = weigh(0.9, t.sizes().clearOfZero())
 	}
@@ -120,16 +140,23 @@ func (t track) size() Change {
 	}
 	s, unit := t.sizes(), "items"
 	if kind == textType {
-		s.grain, unit = 20, "characters" // a short text may be any of many words
+		unit = "characters"
+		if t.last().size < 60*t.last().sized {
+			s.grain = 20 // a short text may be any of many words
+		}
 	}
 	if t.now.sized > 1 {
 		unit += " each"
 	}
 	weight := s.weight(0.75)
-	if weight == 0 {
+	if weight == 0 || kind == textType && weight < 0.15 { // any rewording moves a text's length a little
 		return Change{}
 	}
-	return t.now.say(SizeChanged, weight, "%s went from %s to %s %s", showAmount(s.last(), 7-4*one(t.last().sized > 1)), showAmount(s.now.x, 7-4*one(t.now.sized > 1)), unit)
+	return t.now.say(SizeChanged, weight, "%s went from %s to %s %s", s.reference().meanSize(), t.now.meanSize(), unit)
+}
+
+func (f *field) meanSize() string {
+	return showAmount(math.Round(10*float64(f.size)/float64(f.sized))/10, 9)
 }
 
 func (t track) duplicates() Change {
@@ -137,7 +164,7 @@ func (t track) duplicates() Change {
 	weight := 0.7 + 0.05*float64(one(t.now.mainType() == objectType)) // whole rows say more than their columns
 	switch {
 	case s.high < 0.5 && s.rose() && (s.high == 0 || t.sameVolume()):
-	case s.low > 0.1 && s.now.of > 1 && s.now.hits == 0:
+	case s.gone() && s.low > 0.1:
 		weight = weigh(weight, false)
 	default:
 		return Change{}

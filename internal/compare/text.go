@@ -19,27 +19,25 @@ const (
 )
 
 var (
-	numberPattern = regexp.MustCompile(`^[-+]?(\d{1,6}|\d+\.\d+([eE][-+]?\d+)?|\d{1,3}(,\d{3})+(\.\d+)?)$`)
+	numberPattern = regexp.MustCompile(`^[-+]?(\d+|\d+\.\d+([eE][-+]?\d+)?|\d{1,3}(,\d{3})+(\.\d+)?)$`)
 	digitRuns     = regexp.MustCompile(`\d+`)
 	idName        = regexp.MustCompile(`(?i:(^|[^a-z])(id|uuid|pid|port|seed|nonce|hash)s?)$|[a-z]I[dD]s?$`)
-	troubleName   = regexp.MustCompile(`(?i)error|exception|warning|fail|traceback`)
+	troubleName   = regexp.MustCompile(`(?i)error|exception|fail|traceback`)
 	placeholders  = []string{"n/a", "nan", "null", "nil", "undefined", "<nil>", "#n/a", "-", "?", "[object object]"}
 )
 
 // formOf names the form of a text that is not blank, and gives the time that it states, if any.
 func formOf(text string) (string, record.Time) {
 	text = text[:min(len(text), maxProse)]
-	if len(text) >= 10 && len(text) <= 40 && text[4] == '-' && text[7] == '-' {
-		if at, err := record.ParseTime(text); err == nil && len(text) == 10 {
-			return "date", at
-		} else if err == nil {
-			return "time", at
+	if len(text) >= 7 && len(text) <= 40 && text[4] == '-' {
+		if form, at := dateOf(text); form != "" {
+			return form, at
 		}
 	}
 	switch {
 	case len(text) < 16 && slices.Contains(placeholders, strings.ToLower(text)):
 		return "placeholder", record.Time{}
-	case strings.Trim(text, digits) == "" && len(text) > 6:
+	case strings.Trim(text, digits) == "" && (len(text) > 12 || len(text) > 2 && text[0] == '0'):
 		return codeForm, record.Time{}
 	case strings.Trim(text, digits+"+-.,eE") == "" && numberPattern.MatchString(text):
 		return numberForm, record.Time{}
@@ -47,6 +45,21 @@ func formOf(text string) (string, record.Time) {
 		return digitRuns.ReplaceAllString(strings.TrimLeft(text, "+-"), "9"), record.Time{}
 	}
 	return writtenForm(text), record.Time{}
+}
+
+func dateOf(text string) (string, record.Time) {
+	form := "time"
+	switch len(text) {
+	case len("2006-01"):
+		form, text = "month", text+"-01"
+	case len("2006-01-02"):
+		form = "date"
+	}
+	at, err := record.ParseTime(text)
+	if err != nil {
+		return "", at
+	}
+	return form, at
 }
 
 func writtenForm(text string) string {
@@ -80,37 +93,6 @@ func mostlyLatin(text string) bool {
 		}
 	}
 	return lead >= 0
-}
-
-// figure is a number or date in a sentence, known by the words around it.
-type figure struct{ context, text string }
-
-var proseToken = regexp.MustCompile(`[-+]?[\w.,:/+-]*\d(?:[\w.,:/+-]*\w)?|\pL+`)
-
-// readProse gives a sentence's wording, which is its words without those that hold digits, and its first figures.
-// A single word is its own wording.
-func readProse(text string) (wording string, figures []figure) {
-	if !strings.ContainsAny(text, digits) || !strings.ContainsFunc(text, separatesWords) {
-		return text, nil
-	}
-	tokens := proseToken.FindAllString(text[:min(len(text), maxProse)], -1)
-	words := slices.Clone(tokens)
-	for i, token := range tokens {
-		if strings.ContainsAny(token, digits) {
-			words[i] = "#"
-		}
-	}
-	for i, word := range words {
-		if word == "#" && len(figures) < maxFigures {
-			context := strings.Join(words[max(i-1, 0):min(i+2, len(words))], " ")
-			figures = append(figures, figure{shorten(context), tokens[i]})
-		}
-	}
-	return strings.Join(words, " "), figures
-}
-
-func separatesWords(r rune) bool {
-	return unicode.IsSpace(r) || r > 0x2FF && unicode.Is(unicode.Han, r)
 }
 
 func countDigits(text string) (n int) {
