@@ -1,5 +1,11 @@
 package db
 
+import (
+	"errors"
+
+	"github.com/dossier/dossier/record"
+)
+
 // Model is a vector space that the record holds vectors of.
 type Model struct {
 	ID   int64
@@ -36,6 +42,9 @@ func (tx *Tx) AddModel(name, spec string) (m Model, err error) {
 
 // Activate makes a model the active one, and drops every other with its vectors.
 func (tx *Tx) Activate(model int64) error {
+	if known, err := tx.Get("SELECT 1 FROM models WHERE id = $1", Args{model}, new(int64)); !known {
+		return record.First(err, errors.New("another process changed the model meanwhile; run this again"))
+	}
 	for _, statement := range []string{
 		"UPDATE models SET active = true WHERE id = $1",
 		"DELETE FROM models WHERE id <> $1",

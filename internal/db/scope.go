@@ -144,6 +144,9 @@ func (tx *Tx) EraseScope(s *Scope) error {
 			return err
 		}
 	}
+	if err := tx.Exec("DELETE FROM bundle_uses WHERE bundle_scope = $1", s.ID); err != nil {
+		return err
+	}
 	if err := tx.Exec("UPDATE audit SET salt = NULL, body = NULL WHERE scope = $1", s.ID); err != nil {
 		return err
 	}

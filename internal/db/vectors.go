@@ -48,11 +48,20 @@ func (tx *Tx) Backlogs(model int64) ([]Backlog, error) {
 		func(b *Backlog) []any { return []any{&b.Scope, &b.Model, &b.After} })
 }
 
-// Pending counts the units in a backlog.
-func (tx *Tx) Pending(b Backlog) (count int64, err error) {
-	// Tombstones are counted too, until the backlog passes them: telling them apart would read every row.
-	_, err = tx.Get("SELECT count(*) FROM units WHERE scope = $1 AND revision > $2", Args{b.Scope, b.After}, &count)
-	return count, err
+// PendingIn counts the units that wait for a model's vectors, in the scopes that pass a test.
+// A tombstone counts until the backlog passes it: to tell it apart would read every row.
+func (tx *Tx) PendingIn(model int64, counted func(scope int64) bool) (total int64, err error) {
+	var scope, count int64
+	for err := range tx.Each(`SELECT b.scope, (SELECT count(*) FROM units u WHERE u.scope = b.scope AND u.revision > b.after)
+		FROM backlog b WHERE b.model = $1`, Args{model}, &scope, &count) {
+		if err != nil {
+			return 0, err
+		}
+		if counted(scope) {
+			total += count
+		}
+	}
+	return total, nil
 }
 
 // Advance notes that a locked scope's units up to a revision have their vectors.

@@ -32,6 +32,7 @@ CREATE TABLE traces (
     last_fact BIGINT NOT NULL,
     first_time BIGINT,
     last_time BIGINT,
+    stale BOOLEAN NOT NULL, -- facts came after it was distilled
     due BIGINT, -- when the background next has to close or distil it
     head BLOB,
     PRIMARY KEY (scope, num),
@@ -139,6 +140,7 @@ CREATE TABLE bundle_uses (
     refs TEXT NOT NULL,
     PRIMARY KEY (scope, bundle_scope, bundle)
 );
+CREATE INDEX uses_by_bundle ON bundle_uses (bundle_scope, bundle);
 
 -- Scope 0 holds the events of the service itself.
 CREATE TABLE audit (

@@ -1,0 +1,201 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/bucket/ledger"
+	"github.com/dossier/dossier/internal/compare"
+	"github.com/dossier/dossier/record"
+)
+
+// These bound one lesson's length, and the work of a trace with thousands of failures.
+const (
+	fixWindow      = 2000
+	commentsQuoted = 3
+	changesShown   = 4
+)
+
+// Headline words a failure. Its lesson starts with it, so it is also the probe that finds its twins.
+func Headline(f *ledger.Fact) string {
+	subject := strings.TrimSpace(f.Step + " " + f.Name)
+	if f.Name != "" || f.Kind != record.Outcome {
+		subject = strings.Join(strings.Fields(f.Step+" "+string(f.Kind)+" "+f.Name), " ")
+	}
+	headline := cmp.Or(subject, "The run") + " " + string(f.Status)
+	if signature := f.Signature(); signature != "" {
+		return headline + ": " + signature
+	}
+	return headline
+}
+
+// Telling drops the failures that only echo another: a bare failed outcome, where
+// its step or its trace has a failure that says more.
+func Telling(failures []*ledger.Fact) []*ledger.Fact {
+	echo := func(f *ledger.Fact) bool { return f.Kind == record.Outcome && f.Bytes() == 0 }
+	explained := map[string]bool{}
+	for _, f := range failures {
+		explained[f.Step] = explained[f.Step] || !echo(f)
+		explained[""] = explained[""] || f.Step != ""
+	}
+	return slices.DeleteFunc(slices.Clone(failures), func(f *ledger.Fact) bool { return echo(f) && explained[f.Step] })
+}
+
+// story is a trace, indexed for telling how its failures ended.
+type story struct {
+	*ledger.View
+	// passed holds each step's latest outcome, where that is ok.
+	passed   map[string]*ledger.Fact
+	replaced map[*ledger.Fact]*ledger.Fact
+	comments []*ledger.Fact
+	// fixes holds what changed between two places in the trace.
+	fixes map[[2]int]*draft
+}
+
+func newStory(v *ledger.View) *story {
+	s := &story{View: v, passed: map[string]*ledger.Fact{}, replaced: map[*ledger.Fact]*ledger.Fact{}, fixes: map[[2]int]*draft{}}
+	for i := range v.Facts {
+		f := &v.Facts[i]
+		if f.Next != nil {
+			s.replaced[f.Next] = f
+		}
+		if f.Kind == record.Outcome && f.Status == record.OK && f.Next == nil {
+			s.passed[f.Step] = f
+		}
+		if f.Kind == record.Feedback || f.Kind == record.Diagnosis && f.Validated {
+			s.comments = append(s.comments, f)
+		}
+	}
+	return s
+}
+
+// failureDrafts gives one draft for each distinct failure, told from its last occurrence.
+func failureDrafts(v *ledger.View) []*draft {
+	var order []string
+	occurrences := map[string][]*ledger.Fact{}
+	for _, f := range Telling(v.All(func(f *ledger.Fact) bool { return f.Status.Bad() })) {
+		headline := Headline(f)
+		if occurrences[headline] == nil {
+			order = append(order, headline)
+		}
+		occurrences[headline] = append(occurrences[headline], f)
+	}
+	s, drafts := newStory(v), make([]*draft, len(order))
+	for i, headline := range order {
+		drafts[i] = s.tell(headline, occurrences[headline])
+	}
+	return drafts
+}
+
+func (s *story) tell(headline string, occurrences []*ledger.Fact) *draft {
+	last, failure := occurrences[len(occurrences)-1], fingerprint(headline)
+	d := &draft{id: s.Trace.Ref.String() + "/" + failure, lesson: Lesson{Distilled: "failure", Step: last.Step, Failure: failure}}
+	d.say(headline, last)
+	pass := s.passAfter(last)
+	if d.lesson.Fixed = pass != nil; pass == nil {
+		d.say("It was not fixed in that run")
+	} else {
+		fix := s.fix(last, pass)
+		d.sentences, d.sources = append(d.sentences, fix.sentences...), append(d.sources, fix.sources...)
+	}
+	s.quoteComments(d, occurrences[0])
+	gist := make([]string, len(d.sentences))
+	for i, sentence := range d.sentences {
+		gist[i] = compare.Signature(sentence)
+	}
+	d.lesson.Gist = fingerprint(gist...)
+	return d
+}
+
+// passAfter finds the success that ended a failure. Not every caller records a
+// check again, so a later cycle in which its step or its trace passed counts too.
+func (s *story) passAfter(f *ledger.Fact) *ledger.Fact {
+	if f.Recovery != nil {
+		return f.Recovery
+	}
+	for _, step := range []string{f.Step, ""} {
+		if pass := s.passed[step]; pass != nil && pass.Cycle > f.Cycle {
+			return pass
+		}
+	}
+	return nil
+}
+
+// fix tells what changed between a failure and the pass that followed it.
+func (s *story) fix(failure, pass *ledger.Fact) *draft {
+	span := [2]int{max(failure.Index+1, pass.Index-fixWindow), pass.Index}
+	if known := s.fixes[span]; known != nil {
+		return known
+	}
+	d := &draft{}
+	s.fixes[span] = d
+	var rerun, changes, calls, artifacts []string
+	for i := span[0]; i < span[1]; i++ {
+		switch f := &s.Facts[i]; {
+		case f.Status != record.OK:
+		case f.Kind == record.Product || f.Kind == record.Truth:
+			old := s.replaced[f]
+			if old == nil {
+				continue
+			}
+			if f.Kind == record.Product && f.Step != failure.Step {
+				rerun = append(rerun, f.Step)
+			}
+			if len(changes) < changesShown {
+				if change := Difference(old, f); change != "" {
+					changes, d.sources = append(changes, "In "+cmp.Or(f.Step, f.Name)+", "+change), append(d.sources, old, f)
+				}
+			}
+		case f.Kind == record.Artifact:
+			artifacts = append(artifacts, cmp.Or(f.Name, brief(f, 20)))
+		case f.Kind == record.Call && f.Cycle == failure.Cycle:
+			calls = append(calls, f.Name)
+		}
+	}
+	passed := "Passed on a retry"
+	if len(rerun) > 0 {
+		passed = fmt.Sprintf("Passed after %s ran again", joinDistinct(rerun))
+	}
+	d.say(passed, pass)
+	for _, change := range changes {
+		d.say(change)
+	}
+	d.list("Changed in between: ", artifacts)
+	d.list("Called in between: ", calls)
+	return d
+}
+
+// quoteComments adds the latest feedback and validated diagnoses that followed a failure.
+func (s *story) quoteComments(d *draft, failure *ledger.Fact) {
+	upstream := map[string]bool{}
+	if len(s.comments) > 0 {
+		upstream = s.Upstream(failure.Step)
+	}
+	var quoted []*ledger.Fact
+	for _, f := range slices.Backward(s.comments) {
+		if f.Index <= failure.Index || len(quoted) == commentsQuoted {
+			break
+		}
+		if f.Step == "" || failure.Step == "" || upstream[f.Step] {
+			quoted = append(quoted, f)
+		}
+	}
+	for _, f := range slices.Backward(quoted) {
+		intro := map[record.Kind]string{record.Feedback: "Feedback", record.Diagnosis: "Diagnosis"}[f.Kind]
+		d.say(intro+`: "`+brief(f, 120)+`"`, f)
+	}
+}
+
+// Difference tells in a few clauses how one product differs from another by more
+// than drift, or gives nothing.
+func Difference(before, after *ledger.Fact) string {
+	var clauses []string
+	for _, change := range compare.Changes(before.Shape(), after.Shape()) {
+		if change.Weight >= 0.5 && len(clauses) < 3 {
+			clauses = append(clauses, change.Text)
+		}
+	}
+	return strings.Join(clauses, "; ")
+}

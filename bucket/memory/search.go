@@ -1,0 +1,82 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dossier/dossier/internal/db"
+	"github.com/dossier/dossier/internal/probe"
+	"github.com/dossier/dossier/internal/rank"
+	"github.com/dossier/dossier/record"
+)
+
+// Reach is where a request looks, and what it may see there.
+type Reach struct {
+	Session *probe.Session
+	// Scopes holds the request's own scope and the others that it names, where they exist.
+	Scopes []*db.Scope
+	// Home and Trace name the current trace, whose own units are never recalled.
+	Home, Trace string
+	Filter      record.Filter
+	// Now says what "last week" means, AsOf hides what is later, and expiry is judged At.
+	Now, AsOf, At record.Time
+}
+
+// Hit is a unit that was found.
+type Hit struct {
+	rank.Hit
+	Unit  *record.StoredUnit
+	Scope *db.Scope
+	// Alike counts the repeats that it stands for.
+	Alike int
+}
+
+func (r Reach) search(tx *db.Tx, s *db.Scope, probes []probe.Probe, explain []record.Ref) (rank.Result, error) {
+	q := rank.Query{Now: r.Now, AsOf: r.AsOf, At: r.At, Filter: r.Filter}
+	if s.Scope == r.Home {
+		q.ExceptTrace = r.Trace
+	}
+	for _, ref := range explain {
+		if ref.Kind == record.UnitRef && ref.Scope == s.ID {
+			q.Explain = append(q.Explain, ref.Num)
+		}
+	}
+	return r.Session.Search(tx, s, q, probes)
+}
+
+// Search gives the best matches of a query, however weak.
+func (r Reach) Search(tx *db.Tx, query string, limit int) ([]Hit, error) {
+	var hits []Hit
+	for _, s := range r.Scopes {
+		result, err := r.search(tx, s, []probe.Probe{{Text: query, Limit: limit}}, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, h := range result.Hits {
+			hits = append(hits, Hit{Hit: h, Scope: s})
+		}
+	}
+	return r.load(tx, best(hits, limit))
+}
+
+// best keeps the order within each scope, and of the scopes themselves, where scores tie.
+func best(hits []Hit, limit int) []Hit {
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits[:min(limit, len(hits))]
+}
+
+// load reads the hits' units. The index may be ahead of the snapshot, so it drops those that are not in it.
+func (r Reach) load(tx *db.Tx, hits []Hit) ([]Hit, error) {
+	loaded := hits[:0]
+	for _, h := range hits {
+		u, err := tx.Unit(h.Scope, h.Num)
+		if err != nil {
+			return nil, err
+		}
+		if u != nil && !u.Time.After(r.AsOf) {
+			h.Unit = u
+			loaded = append(loaded, h)
+		}
+	}
+	return loaded, nil
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dossier/dossier"
+	"github.com/dossier/dossier/api"
+	"github.com/dossier/dossier/internal/tokens"
+	"github.com/dossier/dossier/record"
+)
+
+const shutdownGrace = 20 * time.Second
+
+type serveCommand struct {
+	Listen string `env:"DOSSIER_LISTEN" default:"127.0.0.1:7411" placeholder:"HOST:PORT" help:"The address to serve on. Defaults to ${default}."`
+	folderFlags
+}
+
+func (cmd *serveCommand) Run(c *console) (err error) {
+	go tokens.Load() // beside the rest of the start, so that the first bundle need not wait
+	listener, err := new(net.ListenConfig).Listen(c.ctx, "tcp", cmd.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	options := cmd.options(c)
+	options.AdminToken = strings.TrimSpace(os.Getenv("DOSSIER_TOKEN"))
+	service, err := dossier.Open(c.ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, service.Close()) }()
+	if err := announce(c, service, listener.Addr(), options.Data); err != nil {
+		return err
+	}
+	return serve(c.ctx, listener, api.Handler(service), func(ctx context.Context) {
+		if err := service.WaitForEmbedder(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("recall is by keyword only until the embedder is there", "error", err)
+		}
+	})
+}
+
+func announce(c *console, service *dossier.Service, address net.Addr, data string) error {
+	admin, err := service.EnsureTokens(c.ctx)
+	if err != nil {
+		return err
+	}
+	status, err := service.Status(c.ctx, record.Place{})
+	if err != nil {
+		return err
+	}
+	c.say("Dossier is serving.\n  address      http://%s\n  data folder  %s\n  embedder     %s\n  write token  in %s",
+		address, data, status.Embedder, filepath.Join(data, dossier.TokenFile))
+	if admin != "" {
+		c.say("  admin token  %s (shown only this once)", admin)
+	}
+	return nil
+}
+
+// serve answers until ctx ends, and then lets the requests in hand finish. It runs beside once it is serving.
+func serve(ctx context.Context, listener net.Listener, handler http.Handler, beside func(context.Context)) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: 64 << 10}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	beside(ctx)
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	return errors.Join(server.Shutdown(grace), server.Close())
+}

@@ -1,0 +1,42 @@
+package dossier
+
+import (
+	"github.com/dossier/dossier/bucket/ledger"
+	"github.com/dossier/dossier/bucket/memory"
+	"github.com/dossier/dossier/internal/db"
+	"github.com/dossier/dossier/record"
+)
+
+// distil writes what a trace teaches to its locked scope.
+func (c *core) distil(tx *db.Tx, scope *db.Scope, t *ledger.Trace) error {
+	view, err := ledger.Load(tx, t)
+	if err == nil {
+		err = memory.Distil(tx, scope, view)
+	}
+	if err != nil {
+		return err
+	}
+	return t.Distilled(tx, view, c.now())
+}
+
+// tend distils a trace again, or closes one that has been idle for too long.
+func (c *core) tend(tx *db.Tx, t *ledger.Trace) error {
+	scope, err := tx.LockByID(t.Ref.Scope)
+	if err != nil {
+		return err
+	}
+	if t.Stale {
+		return c.distil(tx, scope, t)
+	}
+	view, err := ledger.Load(tx, t)
+	if err != nil {
+		return err
+	}
+	if len(view.Facts) == 0 || view.Waiting() {
+		return t.Park(tx)
+	}
+	// It takes the time of the last fact, since that is when the run is known to have been alive.
+	ending := record.Fact{Kind: record.Outcome, Status: record.Unknown, Text: "Nothing arrived for a day.", Time: t.Last}
+	_, err = c.itself().append(tx, scope, ledger.Batch{Trace: t.Name, Facts: []record.Fact{ending}})
+	return err
+}
