@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -42,7 +43,7 @@ func openBuiltin(name string, o Options) (Model, error) {
 	}
 	b := &builtin{keeper: newKeeper(fmt.Errorf("loading %s", s.id)), source: s, Options: o, searched: make(chan struct{})}
 	b.endSearch = sync.OnceFunc(func() { close(b.searched) })
-	b.start(b.attempt)
+	b.start(b.attempt, 5*time.Minute)
 	return b, nil
 }
 
@@ -50,7 +51,7 @@ func (b *builtin) attempt(ctx context.Context) error {
 	defer b.endSearch()
 	transformer, err := b.load(ctx)
 	if err != nil {
-		err = fmt.Errorf("the embedding model %s is missing: %w", b.id, err)
+		err = fmt.Errorf("the embedding model %s is not available: %w", b.id, err)
 	}
 	b.inUse.Lock()
 	defer b.inUse.Unlock()

@@ -24,6 +24,8 @@ import (
 
 const offlineCure = "check the network, set HTTPS_PROXY or HF_ENDPOINT, or pass --embed builtin:FOLDER"
 
+var errOffline = errors.New("no network")
+
 // A download that is silent for this long has failed.
 var stallTimeout = 2 * time.Minute
 
@@ -36,7 +38,7 @@ type downloader struct {
 // download installs a model from the hub. Processes take turns, so that one downloads for all.
 func download(ctx context.Context, s source, packed string, announce func(error, bool)) (*bert.Model, error) {
 	if slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
-		return nil, errors.New("HF_HUB_OFFLINE forbids downloading it; unset that, or pass --embed builtin:FOLDER")
+		return nil, fmt.Errorf("%w: HF_HUB_OFFLINE is set; unset it, or pass --embed builtin:FOLDER", errOffline)
 	}
 	announce(fmt.Errorf("downloading %s", path.Base(s.id)), false)
 	lock := flock.New(packed + ".lock")
@@ -89,7 +91,7 @@ func (d downloader) get(ctx context.Context, name string) (*http.Response, error
 	}
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("no network: %w; %s", err, offlineCure)
+		return nil, fmt.Errorf("%w: %w; %s", errOffline, err, offlineCure)
 	}
 	if reply.StatusCode == http.StatusOK {
 		return reply, nil

@@ -3,48 +3,69 @@ package embed
 import (
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
-// Requests come in runs, and a reply still has to be written and read after its
-// release, so cores stay free for this long after the last one.
-const linger = 100 * time.Millisecond
+const (
+	// Requests come in runs, and a reply must still be written and read after
+	// its release, so cores stay free for this long after the last one.
+	linger = 100 * time.Millisecond
+	// When no worker could run for patience, one gets a turn.
+	patience, turn = 10 * time.Millisecond, 2 * time.Millisecond
+)
 
 // A gate shares the cores between requests and background workers. Workers get
-// all of them while no request is about, and else half, but never none.
+// all of them while no request is about; else half, less one for each request.
 type gate struct {
-	holds    atomic.Int64
-	released atomic.Int64 // nanoseconds since epoch, plus linger
-
-	mu      sync.Mutex
-	workers int // those at work, not those that wait
-	vacancy chan struct{}
+	mu        sync.Mutex
+	holds     int
+	workers   int // those at work, not those that wait
+	busyUntil time.Time
+	turnUntil time.Time
+	vacancy   chan struct{} // closed when a place may have come free
 }
-
-var epoch = time.Now()
 
 func (g *gate) Hold() (release func()) {
 	g.hold()
 	return sync.OnceFunc(g.release)
 }
 
-func (g *gate) hold() { g.holds.Add(1) }
+func (g *gate) hold() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.holds++
+}
 
 func (g *gate) release() {
-	g.released.Store(int64(time.Since(epoch) + linger))
-	g.holds.Add(-1)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.holds--
+	g.busyUntil = time.Now().Add(linger)
+	g.wake()
 }
 
 func (g *gate) busy() bool {
-	return g.holds.Load() > 0 || int64(time.Since(epoch)) < g.released.Load()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.holds > 0 || time.Now().Before(g.busyUntil)
 }
 
 func (g *gate) places() int {
-	if g.busy() {
-		return max(1, runtime.GOMAXPROCS(0)/2)
+	cores, now := runtime.GOMAXPROCS(0), time.Now()
+	switch {
+	case g.holds == 0 && !now.Before(g.busyUntil):
+		return cores
+	case g.holds == 0 || now.Before(g.turnUntil):
+		return max(1, cores/2-g.holds)
 	}
-	return runtime.GOMAXPROCS(0)
+	return cores/2 - g.holds
+}
+
+func (g *gate) wake() {
+	if g.vacancy != nil && g.workers < g.places() {
+		close(g.vacancy)
+		g.vacancy = nil
+	}
 }
 
 // enter waits for a place among the workers.
@@ -54,37 +75,45 @@ func (g *gate) enter() {
 	g.awaitPlace()
 }
 
-func (g *gate) awaitPlace() {
-	for g.workers >= g.places() {
-		if g.vacancy == nil {
-			g.vacancy = make(chan struct{})
-		}
-		vacancy := g.vacancy
-		g.mu.Unlock()
-		select {
-		case <-vacancy:
-		case <-time.After(linger):
-		}
-		g.mu.Lock()
-	}
-	g.workers++
-}
-
 func (g *gate) leave() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.workers--
-	if g.vacancy != nil {
-		close(g.vacancy)
-		g.vacancy = nil
-	}
+	g.wake()
 }
 
 // giveWay lets other goroutines run, and waits if this worker is one too many.
 func (g *gate) giveWay() {
-	runtime.Gosched()
+	// Unlike Gosched, a sleep has the scheduler poll the network, which it
+	// otherwise does only every 10 ms while all cores are busy.
+	time.Sleep(time.Microsecond)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.workers--
 	g.awaitPlace()
+}
+
+func (g *gate) awaitPlace() {
+	for g.workers >= g.places() {
+		if !g.awaitVacancy() && g.workers == 0 {
+			g.turnUntil = time.Now().Add(turn)
+		}
+	}
+	g.workers++
+}
+
+// awaitVacancy is false if patience ran out first.
+func (g *gate) awaitVacancy() bool {
+	if g.vacancy == nil {
+		g.vacancy = make(chan struct{})
+	}
+	vacancy := g.vacancy
+	g.mu.Unlock()
+	defer g.mu.Lock()
+	select {
+	case <-vacancy:
+		return true
+	case <-time.After(patience):
+		return false
+	}
 }

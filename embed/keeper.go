@@ -10,8 +10,8 @@ import (
 	"github.com/dossier/dossier/embed/internal/bert"
 )
 
-// The pause after a failed attempt doubles from the first of these to the second.
-var shortestPause, longestPause = time.Second, 5 * time.Minute
+// The pause after a failed attempt starts at this and doubles.
+var shortestPause = time.Second
 
 var errClosed = errors.New("the embedder is closed")
 
@@ -51,7 +51,7 @@ func (k *keeper) Wait(ctx context.Context) error {
 }
 
 // start runs attempt until it succeeds, and again after each call of recheck.
-func (k *keeper) start(attempt func(context.Context) error) {
+func (k *keeper) start(attempt func(context.Context) error, longestPause time.Duration) {
 	k.running.Go(func() {
 		err := attempt(k.life)
 		k.report(err)

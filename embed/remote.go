@@ -51,7 +51,7 @@ func mayBlameText(err error) bool {
 
 func openRemote(name, cure string, send func(context.Context, []string) ([][]float32, error)) *remote {
 	r := &remote{keeper: newKeeper(fmt.Errorf("connecting to %s", name)), name: name, cure: cure, send: send}
-	r.start(r.probe)
+	r.start(r.probe, 15*time.Second)
 	return r
 }
 

@@ -56,11 +56,11 @@ func (m *Model) Embed(text string, role Role, step func() error) ([]float32, err
 	return m.pool(p.state, len(p.tokens.IDs)), nil
 }
 
-// Tokens counts the tokens that Embed computes for a passage.
-func (m *Model) Tokens(text string) int {
+// Tokens returns the ids that Embed computes for a passage.
+func (m *Model) Tokens(text string) []int32 {
 	var e wordpiece.Encoding
 	m.tokenizer.Encode(&e, m.Prompts[Passage], text, m.Window)
-	return len(e.IDs)
+	return e.IDs
 }
 
 func (m *Model) pool(state kernel.Matrix, tokens int) []float32 {
