@@ -11,7 +11,7 @@ import (
 
 type service = dossier.Service
 
-var routes = slices.Concat(coreRoutes, cardRoutes)
+var routes = slices.Concat(coreRoutes, browseRoutes, cardRoutes, engineRoutes)
 
 var coreRoutes = []route{
 	to("POST", "/evidence/facts", "recordFacts", "Record a batch of facts", (*service).Record),

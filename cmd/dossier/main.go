@@ -23,6 +23,9 @@ type cli struct {
 	Status   statusCommand   `cmd:"" help:"Say what a data folder holds."`
 	Token    tokenCommand    `cmd:"" help:"Make a token for the HTTP API."`
 	Reindex  reindexCommand  `cmd:"" help:"Rebuild the indexes, or change the embedding model."`
+
+	cardCommands
+	engineCommands
 }
 
 // console is what a command may touch beyond its flags.
