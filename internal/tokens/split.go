@@ -16,6 +16,9 @@ const (
 	space                    // is white space
 	symbol                   // is no letter, digit or white space
 	leader                   // may precede a word in its piece
+
+	caseless = upper | lower
+	mark     = caseless | symbol | leader
 )
 
 // classTable gives the class of every code point.
@@ -26,11 +29,16 @@ func newClassTable() classTable {
 	t.fill(0, unicode.MaxRune, 1, symbol|leader)
 	t.set(upper, unicode.Lu, unicode.Lt)
 	t.set(lower, unicode.Ll)
-	t.set(upper|lower, unicode.Lm, unicode.Lo)
-	t.set(upper|lower|symbol|leader, unicode.M)
+	t.set(caseless, unicode.Lm, unicode.Lo)
+	t.set(mark, unicode.M)
 	t.set(digit, unicode.N)
 	t.set(space|leader, unicode.White_Space)
 	t['\r'], t['\n'] = space, space
+	for _, added := range unicode16 {
+		for _, r := range added.ranges {
+			t.fill(r[0], r[1], 1, added.class)
+		}
+	}
 	return t
 }
 
@@ -53,13 +61,11 @@ func (t classTable) fill(lo, hi, stride int, c class) {
 
 // first returns the class and size of the character that starts s; zeros if s is empty.
 func (t classTable) first(s string) (class, int) {
-	for _, r := range s {
-		if r == utf8.RuneError && !strings.HasPrefix(s, "\uFFFD") {
-			return t[r], 1
-		}
-		return t[r], utf8.RuneLen(r)
+	if s == "" {
+		return 0, 0
 	}
-	return 0, 0
+	r, size := utf8.DecodeRuneInString(s)
+	return t[r], size
 }
 
 // skip returns the end of the run of class c that starts at s[from].
@@ -75,6 +81,9 @@ func (t classTable) skip(s string, from int, c class) int {
 // pieceLen returns the length of the piece that starts s. Tokens never cross pieces.
 // It gives what the encoding's regular expression matches, trying its branches in order.
 func (t classTable) pieceLen(s string) int {
+	if end := plainWordLen(s); end > 0 {
+		return end
+	}
 	c, size := t.first(s)
 	if c&digit != 0 {
 		return t.numberLen(s)
@@ -93,6 +102,18 @@ func (t classTable) pieceLen(s string) int {
 		return end
 	}
 	return t.spaceLen(s)
+}
+
+// plainWordLen is the short cut for most of English: a space, then small ASCII letters.
+func plainWordLen(s string) int {
+	end := 1
+	for end < len(s) && s[end]-'a' <= 'z'-'a' {
+		end++
+	}
+	if s[0] != ' ' || end == 1 || end < len(s) && (s[end] >= utf8.RuneSelf || s[end] == '\'') {
+		return 0
+	}
+	return end
 }
 
 func (t classTable) numberLen(s string) (end int) {

@@ -45,7 +45,7 @@ func randomText(r *rand.Rand, from []string, n int) string {
 
 func TestCount(t *testing.T) {
 	for text, want := range map[string]int{
-		"": 0, "hello world": 2, "<|endoftext|>": 7, "1234567": 3, "\xff\xfe": 2,
+		"": 0, "hello world": 2, "<|endoftext|>": 7, "1234567": 3, "\xff\xfe": 2, "\U0002EBF0's": 5,
 		strings.Repeat("a", 200_000): 25_000,
 	} {
 		if got := Count(text); got != want {
@@ -115,7 +115,7 @@ func TestLimits(t *testing.T) {
 
 func TestLongestToken(t *testing.T) {
 	longest := 0
-	for token := range o200k().ranks {
+	for token := range o200k().long {
 		longest = max(longest, len(token))
 	}
 	if longest != longestToken {

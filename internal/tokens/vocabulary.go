@@ -11,13 +11,15 @@ import (
 )
 
 const (
-	longestToken = 128 // bytes
-	noToken      = math.MaxInt32
+	longestToken  = 128 // bytes
+	longestPacked = 7
+	noToken       = math.MaxInt32
 )
 
 // vocabulary is the encoding's tables, read-only once loaded.
 type vocabulary struct {
-	ranks   map[string]int32
+	short   map[uint64]int32 // ranks of most tokens, by packed bytes, which need no second read from memory
+	long    map[string]int32
 	pairs   [1 << 16]int32 // ranks of two-byte tokens, where every merge starts
 	classes classTable
 }
@@ -30,16 +32,19 @@ var o200k = sync.OnceValue(func() *vocabulary {
 		panic(fmt.Errorf("reading the embedded vocabulary: %w", err))
 	}
 	all, ends := decodeTokens(file)
-	v := &vocabulary{ranks: make(map[string]int32, len(ends)), classes: newClassTable()}
+	v := &vocabulary{short: make(map[uint64]int32, len(ends)*2/3), long: make(map[string]int32, len(ends)/3), classes: newClassTable()}
 	for i := range v.pairs {
 		v.pairs[i] = noToken
 	}
 	start := 0
 	for rank, end := range ends {
-		token := all[start:end]
-		v.ranks[token] = int32(rank)
-		if len(token) == 2 {
-			v.pairs[pairIndex(token)] = int32(rank)
+		switch token := all[start:end]; {
+		case len(token) == 2:
+			v.pairs[pack(token)&0xffff] = int32(rank)
+		case len(token) <= longestPacked:
+			v.short[pack(token)] = int32(rank)
+		default:
+			v.long[token] = int32(rank)
 		}
 		start = end
 	}
@@ -63,16 +68,28 @@ func decodeTokens(file []byte) (all string, ends []int) {
 
 // rank returns the merge priority of s, lowest first, or noToken.
 func (v *vocabulary) rank(s string) int32 {
-	switch len(s) {
-	case 1:
+	var rank int32
+	switch {
+	case len(s) == 1:
 		return 0 // every byte is a token, and none results from a merge
-	case 2:
-		return v.pairs[pairIndex(s)]
+	case len(s) == 2:
+		return v.pairs[pack(s)&0xffff]
+	case len(s) <= longestPacked:
+		rank = v.short[pack(s)]
+	default:
+		rank = v.long[s]
 	}
-	if rank, ok := v.ranks[s]; ok {
-		return rank
+	if rank == 0 {
+		return noToken
 	}
-	return noToken
+	return rank
 }
 
-func pairIndex(s string) int { return int(s[0])<<8 | int(s[1]) }
+// pack returns the length of s, followed by its bytes, as a number.
+func pack(s string) uint64 {
+	packed := uint64(len(s))
+	for i := range len(s) {
+		packed = packed<<8 | uint64(s[i])
+	}
+	return packed
+}
