@@ -103,13 +103,13 @@ func date(y, m, d int, zone *time.Location) []Period {
 
 func (p Period) widened(days int) Period { return Period{day.add(p.From, -days), day.add(p.To, days)} }
 
-// third returns the first (0), middle (1) or last (2) third of p, in whole days.
-func (p Period) third(n int) Period {
+// share divides p into equal parts of whole days, and returns the nth, from 0.
+func (p Period) share(n, parts int) Period {
 	days := int(p.To.Sub(p.From).Round(24*time.Hour).Hours()) / 24
-	if days < 3 {
+	if days < parts {
 		return p
 	}
-	return Period{day.add(p.From, days*n/3), day.add(p.From, days*(n+1)/3)}
+	return Period{day.add(p.From, days*n/parts), day.add(p.From, days*(n+1)/parts)}
 }
 
 // part returns count units of p: the nth such stretch from its start, or the last if n is 0.
@@ -118,7 +118,7 @@ func (p Period) part(n, count int, u unit) Period {
 	case u == weekend && n == 0:
 		return weekend.around(nearestWeekday(p.To, time.Saturday, -1).From)
 	case u == weekend:
-		return weekend.around(week.add(p.From, n-1))
+		return weekend.around(week.add(nearestWeekday(day.add(p.From, -1), time.Saturday, 1).From, n-1))
 	case n == 0:
 		return Period{u.add(p.To, -count), p.To}
 	}

@@ -6,21 +6,26 @@ import "time"
 func (p *parser) third() readings {
 	for n, names := range [...][]string{{"early", "beginning", "start"}, {"mid", "middle"}, {"late", "end"}} {
 		if p.accept(names...) {
-			p.accept("of", "in")
+			if isAdjective := p.peek(-1).lower == names[0]; !p.accept("of", "in") && !isAdjective {
+				return nil // "did it start last year?"
+			}
 			p.accept("the")
-			return p.try((*parser).absolute, (*parser).relative).each(func(whole Period) Period { return whole.third(n) })
+			return p.try((*parser).absolute, (*parser).relative).each(func(whole Period) Period { return whole.share(n, 3) })
 		}
 	}
 	return nil
 }
 
-// partOf reads "first week of May 2023" and "last two days of last month".
+// partOf reads "first week of May 2023", "second half of 2023" and "last two days of last month".
 func (p *parser) partOf() readings {
 	n := 0
 	if w, ok := p.take(ordinal); ok && w.n > 0 {
 		n = w.n
 	} else if !p.accept("last", "final") {
 		return nil
+	}
+	if p.accept("half") && p.accept("of") {
+		return p.anchor().each(func(whole Period) Period { return whole.share((n+1)%2, 2) })
 	}
 	_, count, u, ok := p.amount()
 	if !ok || !p.accept("of", "in") {

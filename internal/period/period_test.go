@@ -37,6 +37,8 @@ var named = map[string][]string{
 	"2023-05-01..2023-05-07":                          {"the first week of May 2023", "2023年5月第一周"},
 	"2023-05-18..2023-05-31":                          {"in the last two weeks of May 2023"},
 	"2023-05-27..2023-05-28":                          {"the last weekend of May 2023", "the weekend before 1 June 2023", "the weekend after May 24, 2023"},
+	"2023-09-16..2023-09-30":                          {"the second half of September 2023"},
+	"2023-10-07..2023-10-08":                          {"the first weekend of October 2023"},
 	"2023-05-01..2023-05-10":                          {"early May 2023", "the beginning of May 2023", "2023年5月初"},
 	"2023-05-11..2023-05-20":                          {"mid-May 2023", "2023年5月中旬"},
 	"2023-08-11..2023-08-15": {
@@ -46,7 +48,7 @@ var named = map[string][]string{
 	"2004-11-01..2005-02-28":                        {"from November to February 2005", "November 2004 through February", "2004年11月到2005年2月"},
 	"2023-11-09..2023-11-15":                        {"the week before 16 November 2023", "last week before 16 November, 2023"},
 	"2023-07-25..2023-07-31":                        {"two weeks before August 11, 2023"},
-	"2023-01-01..2023-12-31":                        {"in 2023", "last year", "a year ago", "as of 2023", "去年", "2023年的收入"},
+	"2023-01-01..2023-12-31":                        {"in 2023", "last year", "a year ago", "did it start a year ago", "as of 2023", "去年", "2023年的收入"},
 	"2019-01-01..2021-12-31":                        {"from 2019 to 2021", "in 2019-2021", "between 2019 and 2021", "2019年到2021年"},
 	"2023-06-01..2023-08-31":                        {"last summer", "summer 2023", "the summer of 2023", "去年夏天"},
 	"2022-12-01..2023-02-28 2021-12-01..2022-02-28": {"winter 2022"},

@@ -64,9 +64,9 @@ var lexicon = sync.OnceValue(func() map[string]word {
 			}
 		}
 	}
-	add(linking, 0, 0, `in on of the during since from to until till through throughout between and by over around as for
-		last past previous this next coming final before after prior back earlier later early mid middle late beginning start end
-		few several couple other`)
+	add(linking, 0, 0, `in on of the during since from to until till through throughout between and by over as
+		last past previous this next coming final before after prior back early mid middle late beginning start end
+		few several couple half`)
 	add(number, 1, 1, "one/a/an two three four five six seven eight nine ten eleven twelve")
 	add(ordinal, 1, 1, "first second third fourth fifth")
 	add(monthName, 1, 1, `january/jan? february/feb march?/mar? april?/apr? may? june?/jun? july/jul? august?/aug?
