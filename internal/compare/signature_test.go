@@ -34,6 +34,7 @@ var failuresBySignature = map[string][]string{
 	"GET <url> failed: HTTP 503":              {"GET https://a.example/v1/9?x=1 failed: HTTP 503", "GET http://10.0.0.1:81/ failed: HTTP 503"},
 	"GET <url> failed: HTTP 404":              {"GET https://a.example/v1/9 failed: HTTP 404"},
 	"upstream said 502 Bad Gateway":           {"upstream said 502 Bad Gateway"},
+	"TestS3ListObjects failed on Client@#":    {"TestS3ListObjects failed on Client@1b4ab85", "TestS3ListObjects failed on Client@77f03bb1"},
 	"exit status 137":                         {"exit status 137"},
 	"ORA-00942: table or view does not exist": {"connected\nORA-00942: table or view does not exist\n"},
 	"error[E0308]: mismatched types":          {"   Compiling app v0.1.0\nerror[E0308]: mismatched types\n --> src/main.rs:4:5\n"},

@@ -25,7 +25,7 @@ type part struct {
 type document struct {
 	text  string
 	parts []part
-	isLog bool // most parts are not sentences
+	isLog bool // most parts are neither sentences nor Markdown
 }
 
 func newDocument(text string) *document {
@@ -45,7 +45,7 @@ func newDocument(text string) *document {
 			if s := strings.TrimRight(d.text[start:start+size], " \t\r"); s != "" {
 				level, at := severityOf(s)
 				d.parts = append(d.parts, part{start: start, end: start + len(s), anchor: start + at, severity: level, fragment: cut || wasCut})
-				if endsSentence(s) {
+				if endsSentence(s) || isMarkdown(s) {
 					sentences++
 				}
 			}

@@ -60,6 +60,7 @@ func TestTextShowsWhatMatters(t *testing.T) {
 		{"one of the repeats", lines(3000, "shipped order %d"), "order 1234", "order 1234"},
 		{"passage", english(400) + "My sister adopted a greyhound in Lisbon. " + english(401), "Who adopts greyhounds?", "greyhound"},
 		{"Chinese passage", chinese(400) + "妹妹在里斯本领养了灰狗。" + chinese(401), "谁领养了灰狗？", "领养"},
+		{"list", "- we cannot go\n" + lines(900, "- walk %d miles") + "- feed the greyhound\n", "greyhound", "greyhound"},
 		{"start", "Dear Ana, " + english(900), "nothing matches", "Dear Ana"},
 		{"end", english(900) + "Yours, Bo", "", " Bo"},
 		{"unbroken", strings.Repeat("abcdefg", 20_000), "", "abcdefg"},

@@ -71,7 +71,7 @@ func (m *masker) token(token, rest string) {
 		m.out = append(m.out, "<url>"...)
 	case isPath(token):
 		m.out = append(m.out, "<path>"...)
-	case strings.Contains(token[1:], "@"), !hasDigit(token) && m.isPartOfNumber(token, rest):
+	case isAddress(token), !hasDigit(token) && m.isPartOfNumber(token, rest):
 		m.mask()
 	case !hasDigit(token), m.isCode(token, rest), m.isQuotedName(token):
 		m.out = append(m.out, token...)
@@ -119,7 +119,7 @@ func (m *masker) maskInside(token string) {
 		return
 	}
 	for token != "" {
-		end := strings.IndexAny(token, "-._:/+~\\")
+		end := strings.IndexAny(token, "-._:/+~@\\")
 		if end < 0 {
 			end = len(token)
 		}
@@ -142,9 +142,24 @@ func (m *masker) maskInside(token string) {
 	}
 }
 
-// isNameWithDigit knows S3Exception and k8s.
+// isNameWithDigit knows k8s and S3Exception, which have one digit and otherwise read as words.
 func isNameWithDigit(word, before, after string) bool {
-	return before != "" && !hasDigit(after) && len(before)+len(after) == len(word)-1 && (len(word) == 3 && after != "" || len(after) > 4 && isUpper(after[0]) && isLower(after[2]))
+	if before == "" || after == "" || hasDigit(after) || len(before)+len(after) != len(word)-1 {
+		return false
+	}
+	small := 0
+	for i := range len(word) {
+		if isLower(word[i]) {
+			small++
+		}
+	}
+	return len(word) == 3 || len(word) > 10 && word != strings.ToLower(word) && small*3 > len(word)*2-2
+}
+
+// isAddress tells an email address from Java's Object@1b4ab85.
+func isAddress(token string) bool {
+	name, host, _ := strings.Cut(token, "@")
+	return name != "" && strings.Contains(host, ".")
 }
 
 func isHexID(s string) bool {

@@ -62,3 +62,13 @@ func endsSentence(s string) bool {
 	return last == '.' && !strings.HasSuffix(s, "..") || last == '?' || last == '!' ||
 		strings.HasSuffix(s, "。") || strings.HasSuffix(s, "？") || strings.HasSuffix(s, "！")
 }
+
+// isMarkdown knows headings and the items of lists, which are prose with no full stop.
+func isMarkdown(s string) bool {
+	marker, _, _ := strings.Cut(strings.TrimLeft(s, " \t"), " ")
+	switch strings.TrimLeft(marker, "0123456789") {
+	case "-", "*", ".", "##", "###":
+		return true
+	}
+	return false
+}

@@ -135,7 +135,7 @@ func isUnset(word, after string) bool {
 
 // qualifiedStart moves from the last word of java.io.IOException to its first.
 func qualifiedStart(line string, at int) int {
-	for at > 0 && (isWordByte(line[at-1]) || line[at-1] == '.') {
+	for at > 0 && (isWordByte(line[at-1]) || line[at-1] == '.' || line[at-1] == '[') {
 		at--
 	}
 	return at

@@ -63,7 +63,13 @@ func around(text string, anchor, limit int) (start, end int) {
 	after := tokens.Count(text[anchor:])
 	lead := strings.TrimRight(text[:anchor], " \t")
 	if room := max(limit-after, limit/8-1); room > 0 {
-		anchor = len(lead) - len(tail(lead, room))
+		kept := tail(lead, room)
+		if cut := len(lead) - len(kept); cut > 0 && isWordByte(lead[cut-1]) {
+			_, kept, _ = strings.Cut(kept, " ")
+		}
+		if kept != "" {
+			anchor = len(lead) - len(kept)
+		}
 	}
 	anchor = runeStart(text, anchor)
 	return anchor, anchor + len(head(text[anchor:], limit))
