@@ -22,11 +22,11 @@ type server struct {
 	metrics *metrics
 }
 
-// Handler serves the whole API.
-func Handler(service *dossier.Service) http.Handler {
+// Handler serves the whole API and the console. It answers as localhost, as any IP address, and as the hosts given.
+func Handler(service *dossier.Service, hosts ...string) http.Handler {
 	s := &server{service, newMetrics()}
 	router := chi.NewRouter()
-	router.Use(s.metrics.observe, recoverPanic)
+	router.Use(s.metrics.observe, recoverPanic, ownOrigin(hosts))
 	router.NotFound(refuse(record.CodeNotFound, "there is no such route; see /openapi.json"))
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
@@ -45,6 +45,7 @@ func Handler(service *dossier.Service) http.Handler {
 	for _, route := range routes {
 		router.Method(route.method, route.path, s.authenticated(s.answer(route)))
 	}
+	s.mountConsole(router)
 	return router
 }
 
@@ -73,7 +74,7 @@ func (s *server) authenticated(next func(http.ResponseWriter, *http.Request, *do
 		if !strings.EqualFold(scheme, "Bearer") {
 			token = ""
 		}
-		caller, err := s.service.Authenticate(r.Context(), strings.TrimSpace(token))
+		caller, err := s.service.Identify(r.Context(), strings.TrimSpace(token))
 		if err != nil {
 			fail(w, r, err)
 			return

@@ -21,11 +21,19 @@ import (
 const shutdownGrace = 20 * time.Second
 
 type serveCommand struct {
-	Listen string `env:"DOSSIER_LISTEN" default:"127.0.0.1:7411" placeholder:"HOST:PORT" help:"The address to serve on. Defaults to ${default}."`
+	Listen string   `env:"DOSSIER_LISTEN" default:"127.0.0.1:7411" placeholder:"HOST:PORT" help:"The address to serve on. Defaults to ${default}."`
+	Host   []string `env:"DOSSIER_HOST" placeholder:"NAME" help:"A name that clients or a proxy call the server by, beside localhost and IP addresses. May be repeated."`
+	Link   bool     `help:"Print a new sign-in link for the console of a server that is running, and exit."`
 	folderFlags
 }
 
 func (cmd *serveCommand) Run(c *console) (err error) {
+	if err := cmd.checkHosts(); err != nil {
+		return err
+	}
+	if cmd.Link {
+		return cmd.printLink(c)
+	}
 	go tokens.Load() // beside the rest of the start, so that the first bundle need not wait
 	listener, err := new(net.ListenConfig).Listen(c.ctx, "tcp", cmd.Listen)
 	if err != nil {
@@ -42,11 +50,44 @@ func (cmd *serveCommand) Run(c *console) (err error) {
 	if err := announce(c, service, listener.Addr(), options.Data); err != nil {
 		return err
 	}
-	return serve(c.ctx, listener, api.Handler(service), func(ctx context.Context) {
+	return serve(c.ctx, listener, api.Handler(service, append(cmd.Host, cmd.Listen)...), func(ctx context.Context) {
 		if err := service.WaitForEmbedder(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("recall is by keyword only until the embedder is there", "error", err)
 		}
 	})
+}
+
+func (cmd *serveCommand) checkHosts() error {
+	for _, host := range cmd.Host {
+		if strings.ContainsAny(host, "/* ") {
+			return fmt.Errorf("--host %q is not a host's name; give one such as dossier.example.com", host)
+		}
+	}
+	return nil
+}
+
+func (cmd *serveCommand) printLink(c *console) error {
+	cmd.Embed = "none"
+	return cmd.with(c, func(s *dossier.Service) error {
+		link, err := signInLink(c.ctx, s, cmd.Listen)
+		if err == nil {
+			_, err = fmt.Fprintln(c.out, link)
+		}
+		return err
+	})
+}
+
+// signInLink puts the code in the fragment, which a browser sends to no server or proxy.
+func signInLink(ctx context.Context, service *dossier.Service, address string) (string, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return "", fmt.Errorf("%w; give --listen as HOST:PORT", err)
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	code, err := service.SignInCode(ctx)
+	return "http://" + net.JoinHostPort(host, port) + "/console/#code=" + code, err
 }
 
 func announce(c *console, service *dossier.Service, address net.Addr, data string) error {
@@ -63,6 +104,11 @@ func announce(c *console, service *dossier.Service, address net.Addr, data strin
 	if admin != "" {
 		c.say("  admin token  %s (shown only this once)", admin)
 	}
+	link, err := signInLink(c.ctx, service, address.String())
+	if err != nil {
+		return err
+	}
+	c.say("  console      %s\n               (works once, within %.0f minutes; for another link, run this command with --link)", link, dossier.CodeLife.Minutes())
 	return nil
 }
 
