@@ -125,7 +125,7 @@ func (c *casting) addressed(f *ledger.Fact) bool {
 }
 
 func (c *casting) byKind(f *ledger.Fact) *role {
-	if f.Status == record.Deferred && f.Kind != record.Call {
+	if f.Status == record.Deferred && f.Kind != record.Task && f.Kind != record.Obligation && f.Kind != record.Control {
 		return asWaiting
 	}
 	switch f.Kind {

@@ -66,7 +66,7 @@ func (t *Trace) append(tx *db.Tx, s *db.Scope, f body, now record.Time) (record.
 	if ref, err := t.findTwin(tx, s, f.Fact); err != nil || ref.Num != 0 {
 		return ref, err
 	}
-	f.Time = cmp.Or(f.Time, now)
+	f.Time = record.Micros(cmp.Or(f.Time, now).Micros())
 	encoded, err := json.Marshal(f)
 	if err != nil {
 		return record.Ref{}, err
@@ -84,10 +84,10 @@ func (t *Trace) append(tx *db.Tx, s *db.Scope, f body, now record.Time) (record.
 func (t *Trace) note(f record.Fact) {
 	t.Facts++
 	if t.First.IsZero() || t.First.After(f.Time) {
-		t.First = record.Micros(f.Time.Micros())
+		t.First = f.Time
 	}
 	if t.Last.IsZero() || f.Time.After(t.Last) {
-		t.Last = record.Micros(f.Time.Micros())
+		t.Last = f.Time
 	}
 	if f.Cycle > t.Cycle {
 		t.enter(f.Cycle)

@@ -18,6 +18,9 @@ const (
 	changesShown   = 4
 )
 
+// A change that weighs less than this is drift, and not worth telling.
+const drift = 0.2
+
 // Headline words a failure. Its lesson starts with it, so it is also the probe that finds its twins.
 func Headline(f *ledger.Fact) string {
 	subject := strings.TrimSpace(f.Step + " " + f.Name)
@@ -193,7 +196,7 @@ func (s *story) quoteComments(d *draft, failure *ledger.Fact) {
 func Difference(before, after *ledger.Fact) string {
 	var clauses []string
 	for _, change := range compare.Changes(before.Shape(), after.Shape()) {
-		if change.Weight >= 0.5 && len(clauses) < 3 {
+		if change.Weight >= drift && len(clauses) < 3 {
 			clauses = append(clauses, change.Text)
 		}
 	}
