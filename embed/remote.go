@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -43,8 +44,12 @@ func (e statusError) Error() string {
 	return fmt.Sprintf("the server answered %d: %.300s", e.code, strings.TrimSpace(e.message))
 }
 
-// mayBlameText includes 500, which is how llama.cpp and Ollama answer some texts.
+// mayBlameText includes 500, which is how llama.cpp and Ollama answer some
+// texts, and silence, since a slow server may manage a smaller piece.
 func mayBlameText(err error) bool {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return true
+	}
 	status, _ := errors.AsType[statusError](err)
 	return slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError}, status.code)
 }
@@ -91,7 +96,7 @@ func (r *remote) embedAll(ctx context.Context, texts []string, vectors [][]float
 	var sent []string
 	var places []int
 	for i, text := range texts {
-		if text = clip(strings.TrimSpace(text), maxTextBytes); text != "" {
+		if text = prepare(text); text != "" {
 			sent, places = append(sent, text), append(places, i)
 		}
 	}
@@ -110,6 +115,13 @@ func (r *remote) embedAll(ctx context.Context, texts []string, vectors [][]float
 		vectors[places[i]] = normalise(vector)
 	}
 	return nil
+}
+
+// Ollama's tokenizer takes minutes over a word of some kilobytes, such as a hex dump.
+var endlessWord = regexp.MustCompile(`([\p{Latin}\d]{200})[\p{Latin}\d]+`)
+
+func prepare(text string) string {
+	return endlessWord.ReplaceAllString(clip(strings.TrimSpace(text), maxTextBytes), "$1")
 }
 
 func clip(text string, limit int) string {
@@ -150,7 +162,7 @@ func (r *remote) embedOne(ctx context.Context, text string) ([][]float32, error)
 
 // try calls texts refused only if the server takes the probe: a wrong model's name is a 400 too.
 func (r *remote) try(ctx context.Context, texts []string) (vectors [][]float32, refused bool, err error) {
-	if vectors, err = r.call(ctx, texts); mayBlameText(err) {
+	if vectors, err = r.call(ctx, texts); mayBlameText(err) && ctx.Err() == nil {
 		err = r.probe(ctx)
 		return nil, err == nil, err
 	}

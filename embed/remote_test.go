@@ -67,7 +67,7 @@ func eachRemote(t *testing.T, respond answer, test func(*testing.T, Model)) {
 
 func TestRemoteKeepsOrder(t *testing.T) {
 	eachRemote(t, byLength, func(t *testing.T, m Model) {
-		texts, want := []string{" \n", strings.Repeat("x", 1<<18)}, []int{0, maxTextBytes}
+		texts, want := []string{" \n", strings.Repeat("x ", 1<<17), "a " + strings.Repeat("f0", 5000) + " b"}, []int{0, maxTextBytes, 204}
 		for n := range 3 * remoteBatch {
 			texts, want = append(texts, strings.Repeat("x", n)), append(want, n)
 		}
@@ -88,7 +88,7 @@ func TestRefusedTextDoesNotBlockItsBatch(t *testing.T) {
 		}
 		return byLength(ctx, texts)
 	}, func(t *testing.T, m Model) {
-		if got := lengths(passages(t, m, "a", "poison", "abc", strings.Repeat("x", 1000))); !slices.Equal(got, []int{1, 0, 3, 250}) {
+		if got := lengths(passages(t, m, "a", "poison", "abc", strings.Repeat("a,", 500))); !slices.Equal(got, []int{1, 0, 3, 250}) {
 			t.Errorf("got %v", got)
 		}
 	})
@@ -141,6 +141,20 @@ func TestRemoteHasADeadline(t *testing.T) {
 	}, func(t *testing.T, m Model) {
 		_, err := m.Query(t.Context(), "a")
 		wantError(t, err, "deadline exceeded")
+	})
+}
+
+func TestSlowBatchIsSplit(t *testing.T) {
+	override(t, &remoteTimeout, 500*time.Millisecond)
+	eachRemote(t, func(ctx context.Context, texts []string) (int, [][]float32) {
+		if len(texts) > 1 {
+			<-ctx.Done()
+		}
+		return byLength(ctx, texts)
+	}, func(t *testing.T, m Model) {
+		if got := lengths(passages(t, m, "a", "abc")); !slices.Equal(got, []int{1, 3}) {
+			t.Errorf("got %v", got)
+		}
 	})
 }
 

@@ -28,7 +28,7 @@ const (
 )
 
 // ErrUnsupported marks a model that no second try will make work.
-var ErrUnsupported = errors.New("the built-in embedder runs sentence-transformers BERT models with WordPiece and safetensors weights; serve others through ollama: or openai:")
+var ErrUnsupported = errors.New("the built-in embedder runs sentence-transformers BERT models with WordPiece and safetensors weights; serve others as ollama:MODEL or openai:MODEL")
 
 func unsupported(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), ErrUnsupported)
