@@ -24,7 +24,7 @@ func (s *Service) Propose(ctx context.Context, req ProposeRequest) (out *record.
 	err = s.inScope(ctx, req.Place, func(tx *db.Tx, home *db.Scope) error {
 		shelf, err := tx.Lock(golden.ShelfOf(req.App))
 		if err == nil {
-			err = s.checkSources(tx, req.App, req.Sources)
+			err = s.checkSources(tx, req.App, req.Sources, nil)
 		}
 		if err != nil {
 			return err
@@ -39,18 +39,26 @@ func (s *Service) Propose(ctx context.Context, req ProposeRequest) (out *record.
 	return out, err
 }
 
-// checkSources accepts evidence of the app that the caller can read.
-func (s *Service) checkSources(tx *db.Tx, app string, sources []record.Ref) error {
+func (s *Service) checkSources(tx *db.Tx, app string, sources []record.Ref, edited *golden.Card) error {
 	for i, ref := range sources {
-		_, err := s.lookup(tx, "", record.Place{App: app}, ref.String())
-		if err != nil && record.CodeOf(err) == record.CodeInternalError {
-			return err
-		}
-		if err != nil || ref.Kind == record.CardRef || ref.Kind == record.BundleRef {
-			return record.At("sources", i, record.Invalid("", "names no fact, unit or trace of this app that the token can see; use a ref from a bundle"))
+		if ok, err := s.mayCite(tx, app, ref, edited); !ok {
+			return record.First(err, record.At("sources", i,
+				record.Invalid("", "names no fact, unit or trace of this app that the token can see; use a ref from a bundle")))
 		}
 	}
 	return nil
+}
+
+// mayCite accepts evidence of the app that the caller can read, and what the card, if there is one, cites already.
+func (s *Service) mayCite(tx *db.Tx, app string, ref record.Ref, c *golden.Card) (bool, error) {
+	if cited := c.Cites(ref); cited || ref.Kind == record.CardRef || ref.Kind == record.BundleRef {
+		return cited, nil
+	}
+	_, err := s.lookup(tx, "", record.Place{App: app}, ref.String())
+	if record.CodeOf(err) == record.CodeNotFound {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (s *Service) auditCard(tx *db.Tx, shelf *db.Scope, event string, c *golden.Card) error {
@@ -74,37 +82,42 @@ func (s *Service) EditCard(ctx context.Context, req EditRequest) (*record.Stored
 		if req.Hash != "" && req.Hash != c.Hash {
 			return record.Refuse(record.CodeConflict, "hash", "is not that of the card's latest version, %d; read the card again before you edit", c.Version)
 		}
-		if err := s.checkSources(tx, c.App, req.Sources); err != nil {
+		if err := s.checkSources(tx, c.App, req.Sources, c); err != nil {
 			return err
 		}
 		return c.Edit(tx, req.Card, s.caller.Name, s.now())
 	})
 }
 
-// changeCard runs a change on a card of the caller's, and audits it if it did anything.
-func (s *Service) changeCard(ctx context.Context, req IDRequest, event string, change func(*db.Tx, *db.Scope, *golden.Card) error) (out *record.StoredCard, err error) {
+// cardChange changes a card of a locked shelf. If it refuses, it has written nothing.
+type cardChange func(tx *db.Tx, shelf *db.Scope, c *golden.Card) error
+
+func (s *Service) changeCard(ctx context.Context, req IDRequest, event string, change cardChange) (out *record.StoredCard, err error) {
+	defer s.chores.wake()
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		shelf, c, err := s.findCard(tx, "id", req.Place, req.ID)
-		if err != nil {
-			return err
-		}
-		if !s.sees(req.Place, c.Place) {
-			return notFound("id")
-		}
-		if shelf, err = tx.LockByID(shelf.ID); err != nil {
-			return err
-		}
-		version, reviews := c.Version, len(c.Reviews)
-		if err := change(tx, shelf, c); err != nil {
-			return err
-		}
-		if out = &c.StoredCard; c.Version == version && len(c.Reviews) == reviews {
-			return nil
-		}
-		return s.auditCard(tx, shelf, event, c)
+		out, err = s.applyChange(tx, req, event, change)
+		return err
 	})
-	s.chores.wake()
 	return out, err
+}
+
+// applyChange runs a change on a card of the caller's, and audits it if it did anything.
+func (s *Service) applyChange(tx *db.Tx, req IDRequest, event string, change cardChange) (*record.StoredCard, error) {
+	shelf, c, err := s.findCard(tx, "id", req.Place, req.ID)
+	if err != nil || !s.sees(req.Place, c.Place) {
+		return nil, record.First(err, notFound("id"))
+	}
+	if shelf, err = tx.LockByID(shelf.ID); err != nil {
+		return nil, err
+	}
+	version, reviews := c.Version, len(c.Reviews)
+	if err = change(tx, shelf, c); err == nil && (c.Version != version || len(c.Reviews) != reviews) {
+		err = s.auditCard(tx, shelf, event, c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.readCard(tx, "id", req.Place, req.ID) // its flags may have changed too
 }
 
 func (s *Service) findCard(tx *db.Tx, field string, at record.Place, id string) (*db.Scope, *golden.Card, error) {
@@ -112,7 +125,7 @@ func (s *Service) findCard(tx *db.Tx, field string, at record.Place, id string) 
 	if err != nil || ref.Kind != record.CardRef {
 		return nil, nil, record.First(err, notFound(field))
 	}
-	c, err := golden.Get(tx, shelf, ref.Num)
+	c, err := golden.GetAt(tx, shelf, ref.Num, s.now())
 	if c == nil {
 		return nil, nil, record.First(err, notFound(field))
 	}
@@ -143,6 +156,9 @@ func (s *Service) readCard(tx *db.Tx, field string, at record.Place, id string) 
 // scope gave to the whole app, that is only what its bundles would show.
 func (s *Service) viewOf(at record.Place, c *golden.Card) *record.StoredCard {
 	if s.sees(at, c.Place) {
+		if c.AppWide && s.caller.Scopes != nil {
+			c.Usage = record.Usage{} // it counts the traces of other scopes
+		}
 		return &c.StoredCard
 	}
 	if !c.AppWide {
@@ -151,45 +167,4 @@ func (s *Service) viewOf(at record.Place, c *golden.Card) *record.StoredCard {
 	served := *c.Serving
 	served.Sources = nil
 	return &record.StoredCard{ID: c.ID, Place: record.Place{App: c.App}, State: record.Approved, CardVersion: served, Serving: &served, AppWide: true}
-}
-
-// ListCardsRequest asks for a page of an app's cards, oldest first. With no scope, it covers all that the token does.
-type ListCardsRequest struct {
-	record.Place
-	State record.State `json:"state,omitempty" doc:"A card counts as approved while any version of it serves."`
-	Page
-}
-
-// CardPage is a page of cards.
-type CardPage struct {
-	Cards []record.StoredCard `json:"cards"`
-	Next
-}
-
-// Cards lists cards.
-func (s *Service) Cards(ctx context.Context, req ListCardsRequest) (out CardPage, err error) {
-	pager, err := req.pager()
-	if err := record.First(s.authoriseApp(&req.Place), record.CheckOneOf("state", req.State, record.States), err); err != nil {
-		return out, err
-	}
-	out.Cards = []record.StoredCard{}
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		shelf, err := tx.Scope(golden.ShelfOf(req.App))
-		if shelf == nil {
-			return err
-		}
-		return golden.List(tx, shelf, req.State, pager.after, func(c *golden.Card) bool {
-			view := s.viewOf(req.Place, c)
-			if view == nil || req.State != "" && req.State != record.Approved && view.State != req.State {
-				return true
-			}
-			room := pager.take(c.ID.Num, 2*(len(c.Text)+len(c.When)+len(c.Title)))
-			if room {
-				out.Cards = append(out.Cards, *view)
-			}
-			return room
-		})
-	})
-	out.Next = pager.next
-	return out, err
 }

@@ -3,6 +3,7 @@ package dossier
 import (
 	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/bucket/memory"
+	"github.com/dossier/dossier/golden"
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/record"
 )
@@ -13,10 +14,16 @@ func (c *core) distil(tx *db.Tx, scope *db.Scope, t *ledger.Trace) error {
 	if err == nil {
 		err = memory.Distil(tx, scope, view)
 	}
-	if err != nil {
+	if err == nil {
+		err = t.Distilled(tx, view, c.now())
+	}
+	if err != nil || !t.Closed {
 		return err
 	}
-	return t.Distilled(tx, view, c.now())
+	if err := golden.CountOutcome(tx, scope, t.Trace); err != nil {
+		return err
+	}
+	return c.learn(tx, scope, view)
 }
 
 // tend distils a trace again, or closes one that has been idle for too long.

@@ -1,6 +1,7 @@
 // Package golden keeps an app's cards and their review. Approval binds to one
 // version's hash, and only an approved version is ever put where bundles look:
-// on the app's shelf, as a unit that the one ranker indexes.
+// on the app's shelf, as a unit that the one ranker indexes. It also drafts
+// candidates from failures that recur, and counts what became of each card.
 package golden
 
 import (
@@ -17,71 +18,47 @@ import (
 // Card is a stored card. Its Scope is empty if the scope that it came from was erased.
 type Card struct {
 	record.StoredCard
-	home int64
-	// unit is the number of the serving version's unit on the shelf.
-	unit int64
+	inner
+	home         int64
+	sourceErased bool
+}
+
+// inner is what a card keeps for this package alone.
+type inner struct {
+	// Unit is the number of the serving version's unit on the shelf.
+	Unit int64 `json:"unit,omitzero"`
+	// Quotes holds the lessons that a draft's words came from, which an edit may cease to cite.
+	Quotes []record.Ref `json:"quotes,omitempty"`
+	// Imported is the entry that a folder last brought.
+	Imported imported `json:"imported,omitzero"`
 }
 
 // stored is a card's column. It leaves out the scope's name, which goes with the scope.
 type stored struct {
 	Latest  record.CardVersion  `json:"latest"`
 	Serving *record.CardVersion `json:"serving,omitempty"`
-	AppWide bool                `json:"app_wide,omitzero"`
 	Reviews []record.Review     `json:"reviews"`
-	Flags   []string            `json:"flags"`
-	Unit    int64               `json:"unit,omitzero"`
+	inner
 }
 
-const selectCard = "SELECT c.num, c.home, h.name, c.state, c.body FROM cards c JOIN scopes h ON h.id = c.home WHERE c.scope = $1 "
+// wholeApp is the reach of a card that serves every scope.
+const wholeApp = 0
 
 // ShelfOf gives the place of an app's shelf.
 func ShelfOf(app string) record.Place { return record.Place{App: app, Scope: db.Shelf} }
 
-// scan visits the cards that a condition selects, until visit returns false.
-func scan(tx *db.Tx, shelf *db.Scope, where string, args db.Args, visit func(*Card) bool) error {
-	var body stored
-	row := Card{StoredCard: record.StoredCard{ID: shelf.Ref(record.CardRef, 0), Place: shelf.Place}}
-	for err := range tx.Each(selectCard+where, append(db.Args{shelf.ID}, args...), &row.ID.Num, &row.home, &row.Scope, &row.State, db.JSON(&body)) {
-		if err != nil {
-			return err
-		}
-		c := row
-		c.CardVersion, c.Serving, c.AppWide, c.Reviews, c.Flags, c.unit = body.Latest, body.Serving, body.AppWide, body.Reviews, body.Flags, body.Unit
-		if body = (stored{}); !visit(&c) {
-			break
-		}
-	}
-	return nil
-}
-
-func collect(tx *db.Tx, shelf *db.Scope, where string, args ...any) (cards []*Card, err error) {
-	err = scan(tx, shelf, where, args, func(c *Card) bool { cards = append(cards, c); return true })
-	return cards, err
-}
-
-// Get reads a card of a shelf. It gives nil for one that is absent.
-func Get(tx *db.Tx, shelf *db.Scope, num int64) (card *Card, err error) {
-	err = scan(tx, shelf, "AND c.num = $2", db.Args{num}, func(c *Card) bool { card = c; return false })
-	return card, err
-}
-
-// List visits the cards after a number, in a state if one is given, until visit returns false.
-// A card counts as approved while any version of it serves.
-func List(tx *db.Tx, shelf *db.Scope, state record.State, after int64, visit func(*Card) bool) error {
-	switch state {
-	case "":
-		return scan(tx, shelf, "AND c.num > $2 ORDER BY c.num", db.Args{after}, visit)
-	case record.Approved:
-		return scan(tx, shelf, "AND c.num > $2 AND c.serving ORDER BY c.num", db.Args{after}, visit)
-	}
-	return scan(tx, shelf, "AND c.state = $3 AND c.num > $2 ORDER BY c.num", db.Args{after, string(state)}, visit)
-}
-
 // Propose stores a checked, redacted card from a scope as a candidate on a locked shelf.
 func Propose(tx *db.Tx, shelf, home *db.Scope, content record.Card, author string, now record.Time) (*Card, error) {
-	shelf.LastCard++
-	c := &Card{home: home.ID, StoredCard: record.StoredCard{ID: shelf.Ref(record.CardRef, shelf.LastCard), Place: home.Place}}
+	c := blank(shelf, home, now)
 	return c, c.Edit(tx, content, author, now)
+}
+
+// blank gives a card with no version yet. Another service may give the same id, but hardly at the same time, so the key takes both.
+func blank(shelf, home *db.Scope, now record.Time) *Card {
+	shelf.LastCard++
+	id := shelf.Ref(record.CardRef, shelf.LastCard)
+	key := fmt.Sprintf("%012x", hashOf(id.String(), now.String())>>15)
+	return &Card{home: home.ID, StoredCard: record.StoredCard{ID: id, Key: key, Place: home.Place}}
 }
 
 // Edit makes a new candidate of the card. The approved version serves until that is approved.
@@ -104,13 +81,23 @@ func (c *Card) Edit(tx *db.Tx, content record.Card, author string, now record.Ti
 }
 
 func (c *Card) save(tx *db.Tx) error {
-	body, err := json.Marshal(stored{c.CardVersion, c.Serving, c.AppWide, c.Reviews, c.Flags, c.unit})
+	body, err := json.Marshal(stored{c.CardVersion, c.Serving, c.Reviews, c.inner})
 	if err != nil {
 		return err
 	}
-	err = tx.Exec(`INSERT INTO cards (scope, num, home, state, serving, body) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (scope, num) DO UPDATE SET state = $4, serving = $5, body = $6`,
-		c.ID.Scope, c.ID.Num, c.home, string(c.State), c.Serving != nil, string(body))
+	reach, expires, served := c.home, record.Time{}, sketch(nil)
+	if c.Serving != nil {
+		expires = c.Serving.Expires
+	}
+	if c.AppWide {
+		reach, served = wholeApp, sketchOfCard(c.Serving.Card)
+	}
+	err = tx.Exec(`INSERT INTO cards (scope, num, home, key, state, serving, body, reach, expires, source_erased, situation, sketch, served_sketch)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+		ON CONFLICT (scope, num) DO UPDATE SET state = $5, serving = $6, body = $7, reach = $8, expires = $9,
+			source_erased = $10, situation = $11, sketch = $12, served_sketch = $13`,
+		c.ID.Scope, c.ID.Num, c.home, c.Key, string(c.State), c.Serving != nil, string(body),
+		reach, expires, c.sourceErased, hashOf(c.When), []byte(sketchOfCard(c.Card)), []byte(served))
 	for i := 0; err == nil && i < len(c.Sources); i++ {
 		err = tx.Exec("INSERT INTO card_sources (scope, source, shelf, card) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
 			c.Sources[i].Scope, c.Sources[i].String(), c.ID.Scope, c.ID.Num)
@@ -121,17 +108,17 @@ func (c *Card) save(tx *db.Tx) error {
 // shelve puts the serving version on the shelf, or takes the card off it.
 func (c *Card) shelve(tx *db.Tx, shelf *db.Scope, now record.Time) error {
 	if c.Serving == nil {
-		if c.unit == 0 {
+		if c.Unit == 0 {
 			return nil
 		}
-		num := c.unit
-		c.unit = 0
+		num := c.Unit
+		c.Unit = 0
 		return tx.EraseUnit(shelf, num)
 	}
-	u := &record.StoredUnit{Ref: shelf.Ref(record.UnitRef, c.unit), Unit: record.Unit{
+	u := &record.StoredUnit{Ref: shelf.Ref(record.UnitRef, c.Unit), Unit: record.Unit{
 		ID: c.ID.String(), Title: c.Serving.Title, Text: strings.TrimSpace(c.Serving.When + "\n" + c.Serving.Text), Time: now,
 	}}
 	err := tx.PutUnits(shelf, u)
-	c.unit = u.Ref.Num
+	c.Unit = u.Ref.Num
 	return err
 }

@@ -1,6 +1,8 @@
 package golden
 
 import (
+	"slices"
+
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/record"
 )
@@ -16,22 +18,23 @@ type Decision struct {
 	Time    record.Time
 }
 
-// Decide applies a decision to a card of a locked shelf. The same decision again changes nothing.
+// Decide applies a decision to a card of a locked shelf. The same decision again changes
+// nothing, except that approval clears the flags that it can. A refusal writes nothing.
 func (c *Card) Decide(tx *db.Tx, shelf *db.Scope, d Decision) error {
 	if err := c.admits(d); err != nil {
 		return err
 	}
-	if c.State == d.State && (d.State != record.Approved || c.AppWide == d.AppWide && len(c.Flags) == 0) {
+	if c.State == d.State && (d.State != record.Approved || c.AppWide == d.AppWide && !c.sourceErased && !slices.Contains(c.Flags, record.Failing)) {
 		return nil
 	}
 	c.State = d.State
 	c.Reviews = append(c.Reviews, record.Review{Version: c.Version, State: d.State, Reviewer: d.Reviewer, Note: d.Note, Time: d.Time})
 	if d.State != record.CardRejected {
-		c.Serving, c.AppWide, c.Flags = nil, false, nil
+		c.Serving, c.AppWide, c.sourceErased = nil, false, false
 		if d.State == record.Approved {
 			c.Serving, c.AppWide = new(c.CardVersion), d.AppWide
 		}
-		if err := c.shelve(tx, shelf, d.Time); err != nil {
+		if err := record.First(c.shelve(tx, shelf, d.Time), c.noteReviewed(tx)); err != nil {
 			return err
 		}
 	}

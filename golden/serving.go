@@ -8,7 +8,8 @@ import (
 
 // Serving is the approved version of a card. Many readers share one.
 type Serving struct {
-	ID record.Ref
+	ID   record.Ref
+	Hash string
 	record.Card
 	// Unit is its number on the shelf, by which the ranker knows it.
 	Unit int64
@@ -40,11 +41,8 @@ func (c *Cache) Serving(tx *db.Tx, shelf *db.Scope) ([]*Serving, error) {
 	}
 	var cards []*Serving
 	bytes := 100
-	err := List(tx, shelf, record.Approved, 0, func(card *Card) bool {
-		s := &Serving{card.ID, card.Serving.Card, card.unit, card.Scope, card.approvedAt()}
-		if card.AppWide {
-			s.Scope = ""
-		}
+	err := scan(tx, shelf, record.Time{}, "AND c.serving ORDER BY c.num", nil, everywhere, func(card *Card) bool {
+		s := card.serving()
 		cards, bytes = append(cards, s), bytes+len(s.Title)+len(s.When)+len(s.Text)+400
 		return true
 	})
@@ -52,4 +50,18 @@ func (c *Cache) Serving(tx *db.Tx, shelf *db.Scope) ([]*Serving, error) {
 		c.shelves.Put(shelf.Key, shelved{shelf.Version, cards}, bytes)
 	}
 	return cards, err
+}
+
+func (c *Card) serving() *Serving {
+	s := &Serving{c.ID, c.Serving.Hash, c.Serving.Card, c.Unit, c.Scope, c.approvedAt()}
+	if c.AppWide {
+		s.Scope = ""
+	}
+	return s
+}
+
+// Stands reports whether a card that was read earlier still serves as it did.
+func (s *Serving) Stands(tx *db.Tx, shelf *db.Scope) (bool, error) {
+	c, err := Get(tx, shelf, s.ID.Num)
+	return c != nil && c.Serving != nil && c.Serving.Hash == s.Hash && c.serving().Scope == s.Scope, err
 }

@@ -53,16 +53,21 @@ type Card struct {
 
 // Check reports the first field that is not valid.
 func (c Card) Check() error {
-	for i, consumer := range c.Consumers {
-		if err := First(Require("", string(consumer)), CheckOneOf("", consumer, Consumers)); err != nil {
-			return At("consumers", i, err)
-		}
-	}
 	return First(
 		checkSize(partSize{"text", len(c.Text)}, partSize{"title", len(c.Title)}, partSize{"when", len(c.When)}),
-		Require("kind", string(c.Kind)), CheckOneOf("kind", c.Kind, CardKinds),
+		Require("kind", string(c.Kind)), CheckOneOf("kind", c.Kind, CardKinds), CheckEachOneOf("consumers", c.Consumers, Consumers),
 		CheckProse("text", c.Text), CheckText("title", c.Title), CheckText("when", c.When), CheckNames("steps", c.Steps),
 	)
+}
+
+// CheckEachOneOf accepts a list of allowed values.
+func CheckEachOneOf[T ~string](field string, values, allowed []T) error {
+	for i, value := range values {
+		if err := First(Require("", string(value)), CheckOneOf("", value, allowed)); err != nil {
+			return At(field, i, err)
+		}
+	}
+	return nil
 }
 
 // CardVersion is one wording of a card. Approval binds to its hash.
@@ -85,12 +90,35 @@ type Review struct {
 
 // StoredCard is a card's latest version, and where it stands.
 type StoredCard struct {
-	ID Ref `json:"id"`
+	ID  Ref    `json:"id"`
+	Key string `json:"key,omitempty" doc:"Names it in a folder of cards, and stays the same from one service to another."`
 	Place
 	State State `json:"state" doc:"The state of the latest version."`
 	CardVersion
 	Serving *CardVersion `json:"serving,omitempty" doc:"The approved version that bundles show. It may be older than the latest."`
 	AppWide bool         `json:"app_wide,omitzero" doc:"The reviewer widened it to every scope of the app."`
 	Reviews []Review     `json:"reviews"`
-	Flags   []string     `json:"flags" doc:"Reasons to review it again."`
+	Flags   []Flag       `json:"flags" doc:"Reasons to review it again: source_erased, expired or failing. None changes its state."`
+	Usage   Usage        `json:"usage"`
+}
+
+// Flag is a reason to review a card that serves.
+type Flag string
+
+// The flags.
+const (
+	SourceErased Flag = "source_erased"
+	CardExpired  Flag = "expired"
+	// Failing says that since its last approval, several of the traces that it served failed, and more than ended ok.
+	Failing Flag = "failing"
+)
+
+// Usage counts what became of a card, over all its versions.
+type Usage struct {
+	Bundles     int64 `json:"bundles" doc:"The bundles that showed it."`
+	LastUsed    Time  `json:"last_used,omitzero"`
+	Traces      int64 `json:"traces" doc:"The traces that it served while they were open."`
+	OK          int64 `json:"ok" doc:"Of those, how many ended ok."`
+	Failed      int64 `json:"failed" doc:"Of those, how many ended failed or rejected."`
+	Recurrences int64 `json:"recurrences" doc:"The traces that met the failure that it was drafted for."`
 }
