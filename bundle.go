@@ -25,23 +25,37 @@ func (s *Service) Bundle(ctx context.Context, req BundleRequest) (*Bundle, error
 	if err != nil {
 		return nil, err
 	}
-	defer s.models.hold()()
 	for {
-		var draft *bucket.Draft
-		err := s.probe(ctx, func(tx *db.Tx, session *session) (err error) {
-			draft, err = s.builder.Build(tx, session, req, s.now())
-			return err
-		})
-		if err == nil {
-			err = s.db.WriteUnsynced(ctx, draft.Store)
-		}
-		if err == nil {
-			return draft.Envelope, nil
-		}
-		if !errors.Is(err, bucket.ErrOutdated) {
-			return nil, err
+		if b, err := s.build(ctx, req); !errors.Is(err, bucket.ErrOutdated) {
+			return b, err
 		}
 	}
+}
+
+func (s *Service) build(ctx context.Context, req BundleRequest) (*Bundle, error) {
+	release := s.models.hold()
+	defer func() { release() }()
+	var plan *bucket.Plan
+	err := s.probe(ctx, func(tx *db.Tx, session *session) (err error) {
+		plan, err = s.builder.Plan(tx, session, req, s.now())
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if plan.AsksModel() {
+		release() // embedding may go on while the model thinks
+		release = func() {}
+		plan.Reorder(ctx)
+	}
+	draft, err := plan.Assemble()
+	if err == nil {
+		err = s.db.WriteUnsynced(ctx, draft.Store)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return draft.Envelope, nil
 }
 
 // IDRequest names a bundle or a card. As with a ref, the app and the scope are optional.

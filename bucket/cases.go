@@ -7,9 +7,13 @@ import (
 	"github.com/dossier/dossier/golden"
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/internal/excerpt"
+	"github.com/dossier/dossier/internal/llm"
 	"github.com/dossier/dossier/record"
 	"github.com/dossier/dossier/selector"
 )
+
+// tracedCards bounds the selector trace. omitted_counts covers the rest.
+const tracedCards = 50
 
 // cases is the digest of the golden cards.
 type cases struct {
@@ -17,28 +21,53 @@ type cases struct {
 	trace Selector
 }
 
-func selectCards(tx *db.Tx, r *reports, e *episode, h *history) (*cases, error) {
-	c := &cases{trace: Selector{Eligible: len(r.eligible), Chosen: []record.Ref{}}}
-	situation := selector.Situation{Probes: e.probes, Now: r.reach.Now, Evidence: map[record.Ref]bool{}}
+func (b Builder) selectCards(tx *db.Tx, r *reports, e *episode, h *history) (*selector.Selection, error) {
+	if len(r.eligible) == 0 {
+		return &selector.Selection{}, nil
+	}
+	profiles, err := b.Selectors.Of(r.App).InForce(tx, r.shelf)
+	if err != nil {
+		return nil, err
+	}
+	situation := selector.Situation{Audience: r.audience(), Probes: e.probes, Now: r.reach.Now, Evidence: map[record.Ref]bool{}}
 	for _, f := range r.failures {
 		situation.Evidence[f.Ref] = true
 	}
 	for _, ref := range h.lessons {
 		situation.Evidence[ref] = true
 	}
-	selection, err := selector.Select(tx, r.reach.Session, r.shelf, r.eligible, situation)
-	for i, choice := range selection.Chosen {
+	return selector.Select(tx, r.reach.Session, r.shelf, r.eligible, profiles.For(situation.Audience), situation)
+}
+
+func casesOf(r *reports, s *selector.Selection, a *account) *cases {
+	c := &cases{trace: Selector{Eligible: len(r.eligible), Profile: s.Profile.Name, Usage: s.Usage}}
+	for i, choice := range s.Chosen() {
 		card := choice.Card
 		c.trace.Chosen = append(c.trace.Chosen, card.ID)
+		c.trace.Cards = append(c.trace.Cards, CardFate{ID: card.ID, Why: choice.Why})
 		c.items = append(c.items, &item{
 			role: &role{why: choice.Why, most: unbounded}, content: cardLine{card},
 			ref: card.ID, id: card.ID.String(), bucket: Golden, section: reviewed, time: card.Approved, position: i,
 		})
 	}
-	for _, choice := range selection.Passed {
-		e.account.omit(choice.Card.ID, "", Golden, choice.Why)
+	for choice := range s.Passed {
+		if a.omit(choice.Card.ID, "", Golden, choice.Why); len(c.trace.Cards) < tracedCards {
+			c.trace.Cards = append(c.trace.Cards, CardFate{ID: choice.Card.ID, Why: choice.Why})
+		}
 	}
-	return c, err
+	return c
+}
+
+// shown completes the trace once the page is packed, and gives the cards that found room.
+func (c *cases) shown(trace *Selector, chosen []selector.Choice) (cards []*golden.Serving) {
+	for i, it := range c.items {
+		if trace.Cards[i].Shown = it.placed(); it.placed() {
+			cards = append(cards, chosen[i].Card)
+		} else {
+			trace.Cards[i].Why = reasonBudget
+		}
+	}
+	return cards
 }
 
 // cardLine words a card, as in "counterexample, Rescaled weights (approved 2026-11-15): ...".
@@ -72,7 +101,7 @@ func (b Builder) readCards(tx *db.Tx, r *reports) (err error) {
 		return err
 	}
 	serving, err := b.Cards.Serving(tx, r.shelf)
-	audience := selector.Audience{Scope: r.Scope, Steps: r.steps(), Consumer: r.Consumer, AsOf: r.reach.AsOf, At: r.reach.At}
+	audience := r.audience()
 	for _, c := range serving {
 		reason := audience.Bars(c)
 		if reason == "" {
@@ -84,8 +113,23 @@ func (b Builder) readCards(tx *db.Tx, r *reports) (err error) {
 	return err
 }
 
+func (r *reports) audience() selector.Audience {
+	return selector.Audience{Scope: r.Scope, Steps: r.steps(), Consumer: r.Consumer, AsOf: r.reach.AsOf, At: r.reach.At}
+}
+
 // Selector is the trace of the choice among cards.
 type Selector struct {
 	Eligible int          `json:"eligible"`
 	Chosen   []record.Ref `json:"chosen"`
+	Cards    []CardFate   `json:"cards" doc:"Up to 50 of the eligible cards: the chosen, then the nearest misses."`
+	Profile  string       `json:"profile,omitempty" doc:"The app's profile that was used, if any."`
+	Model    string       `json:"model,omitempty" doc:"The model that gave the order. Absent where the plain order stands."`
+	Usage    llm.Usage    `json:"usage,omitzero" doc:"What asking a model took."`
+}
+
+// CardFate says why an eligible card is in or out.
+type CardFate struct {
+	ID    record.Ref `json:"id"`
+	Shown bool       `json:"shown"`
+	Why   string     `json:"why" doc:"For one that is out: budget, outranked, irrelevant or other_kind."`
 }

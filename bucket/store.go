@@ -7,23 +7,25 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/dossier/dossier/bucket/ledger"
+	"github.com/dossier/dossier/golden"
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/record"
 )
 
-// ErrOutdated says that something was erased while a bundle was built. It may hold that, so it must be built again.
-var ErrOutdated = errors.New("a record was erased while the bundle was built")
+// ErrOutdated says that something was erased or withdrawn while a bundle was built. It may hold that, so it must be built again.
+var ErrOutdated = errors.New("a record was erased or withdrawn while the bundle was built")
 
 // Store keeps a draft, and gives it its id.
 func (d *Draft) Store(tx *db.Tx) (err error) {
 	var home *db.Scope
 	for _, then := range d.read {
 		now, err := tx.ScopeByID(then.ID)
+		if err == nil {
+			err = d.stillHolds(tx, then, now)
+		}
 		if err != nil {
 			return err
-		}
-		if now.Erasures != then.Erasures {
-			return ErrOutdated
 		}
 		if now.Place == d.Request.Place {
 			home = now
@@ -46,10 +48,42 @@ func (d *Draft) Store(tx *db.Tx) (err error) {
 	if err == nil {
 		err = tx.Exec("INSERT INTO bundles (scope, num, body) VALUES ($1, $2, $3)", home.ID, d.ID.Num, string(d.stored))
 	}
+	if err == nil {
+		err = d.countCards(tx, home)
+	}
 	if err != nil {
 		return err
 	}
 	return d.storeUses(tx)
+}
+
+func (d *Draft) stillHolds(tx *db.Tx, then, now *db.Scope) error {
+	if now.Erasures != then.Erasures {
+		return ErrOutdated
+	}
+	if now.Scope != db.Shelf || now.Version == then.Version {
+		return nil
+	}
+	for _, c := range d.cards {
+		if stands, err := c.Stands(tx, now); !stands {
+			return record.First(err, ErrOutdated)
+		}
+	}
+	return nil
+}
+
+func (d *Draft) countCards(tx *db.Tx, home *db.Scope) (err error) {
+	trace := d.Request.Trace
+	if trace != "" && len(d.cards) > 0 {
+		var t *ledger.Trace
+		if t, err = ledger.Find(tx, home, trace); t != nil && t.Closed {
+			trace = "" // a card had no part in what had ended already
+		}
+	}
+	for i := 0; err == nil && i < len(d.cards); i++ {
+		err = golden.CountUse(tx, d.cards[i].ID, home, trace, d.Time)
+	}
+	return err
 }
 
 func (d *Draft) storeUses(tx *db.Tx) error {

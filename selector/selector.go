@@ -3,17 +3,19 @@
 package selector
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dossier/dossier/golden"
 	"github.com/dossier/dossier/internal/db"
+	"github.com/dossier/dossier/internal/llm"
 	"github.com/dossier/dossier/internal/probe"
 	"github.com/dossier/dossier/internal/rank"
 	"github.com/dossier/dossier/record"
 )
 
-// defaultCount keeps guidance short: a model follows a few cases better than many.
-const defaultCount = 5
+// goalWeight lets a profile's goal decide between cards that fit about as well.
+const goalWeight = 0.5
 
 // OtherScope is why a card does not serve outside its own scope.
 const OtherScope = "other_scope"
@@ -36,9 +38,9 @@ func (a Audience) Bars(c *golden.Serving) string {
 		return "later"
 	case c.Expires.Reached(a.At):
 		return "expired"
-	case len(c.Consumers) > 0 && !slices.Contains(c.Consumers, a.Consumer):
+	case !allows(c.Consumers, a.Consumer):
 		return "other_consumer"
-	case len(c.Steps) > 0 && !slices.ContainsFunc(a.Steps, func(step string) bool { return slices.Contains(c.Steps, step) }):
+	case !allows(c.Steps, a.Steps...):
 		return "other_step"
 	}
 	return ""
@@ -50,58 +52,91 @@ type Choice struct {
 	Why  string
 }
 
-// Selection is the chosen cards, best first, and the eligible ones passed over.
-type Selection struct {
-	Chosen, Passed []Choice
-}
-
-// Situation is what the four digests say.
+// Situation is what the four digests say to an audience.
 type Situation struct {
+	Audience
 	Probes []probe.Probe
 	Now    record.Time
 	// Evidence holds the refs of the failures at hand and of the lessons that they recalled.
 	Evidence map[record.Ref]bool
 }
 
-// Select ranks the eligible cards of a shelf for a situation.
-func Select(tx *db.Tx, session *probe.Session, shelf *db.Scope, eligible []*golden.Serving, s Situation) (out Selection, err error) {
-	if len(eligible) == 0 {
-		return out, nil
+// Selection is every eligible card, with the reason why it is in or out. It needs no snapshot.
+type Selection struct {
+	Profile Profile
+	// Usage is what a model took to reorder it.
+	Usage llm.Usage
+
+	situation Situation
+	// ranked holds the relevant cards, best first.
+	ranked, passed []Choice
+}
+
+// Chosen gives the cards to show, best first.
+func (s *Selection) Chosen() []Choice {
+	return s.ranked[:min(len(s.ranked), cmp.Or(s.Profile.Count, defaultCount))]
+}
+
+// Passed yields the other eligible cards, the nearest misses first.
+func (s *Selection) Passed(yield func(Choice) bool) {
+	for _, c := range s.ranked[len(s.Chosen()):] {
+		if !yield(Choice{c.Card, "outranked"}) {
+			return
+		}
 	}
+	slices.Values(s.passed)(yield)
+}
+
+// Select ranks the eligible cards of a shelf for a situation.
+func Select(tx *db.Tx, session *probe.Session, shelf *db.Scope, eligible []*golden.Serving, profile Profile, s Situation) (*Selection, error) {
+	// A probe's own filter is for memory's tags, which cards do not have.
+	s.Probes = slices.DeleteFunc(slices.Clone(s.Probes), func(p probe.Probe) bool { return p.Filter != nil })
+	out := &Selection{Profile: profile, situation: s, passed: make([]Choice, 0, len(eligible))}
 	undecided := make(map[int64]*golden.Serving, len(eligible))
 	for _, c := range eligible {
-		undecided[c.Unit] = c
-	}
-	// A probe's own filter is for memory's tags, which cards do not have.
-	probes := slices.DeleteFunc(slices.Clone(s.Probes), func(p probe.Probe) bool { return p.Filter != nil })
-	result, err := session.Search(tx, shelf, rank.Query{Now: s.Now, Allow: func(num int64) bool { return undecided[num] != nil }}, probes)
-	if err != nil {
-		return out, err
-	}
-	for _, h := range result.Hits {
-		if h.Relevant {
-			out.choose(undecided[h.Num], h.Why)
-			delete(undecided, h.Num)
+		if allows(profile.Kinds, c.Kind) {
+			undecided[c.Unit] = c
 		}
+	}
+	hits, err := out.relevant(tx, session, shelf, rank.Query{Now: s.Now, Allow: func(num int64) bool { return undecided[num] != nil }})
+	for _, h := range hits {
+		out.ranked = append(out.ranked, Choice{undecided[h.Num], h.Why})
+		delete(undecided, h.Num)
 	}
 	for _, c := range slices.Backward(eligible) {
 		switch {
+		case !allows(profile.Kinds, c.Kind):
+			out.passed = append(out.passed, Choice{c, "other_kind"})
 		case undecided[c.Unit] == nil:
 		case slices.ContainsFunc(c.Sources, func(ref record.Ref) bool { return s.Evidence[ref] }):
-			out.choose(c, "drawn from evidence in this bundle")
+			out.ranked = append(out.ranked, Choice{c, "drawn from evidence in this bundle"})
 		case len(c.Steps) > 0 && c.When == "":
-			out.choose(c, "written for this step")
+			out.ranked = append(out.ranked, Choice{c, "written for this step"})
 		default:
-			out.Passed = append(out.Passed, Choice{c, "irrelevant"})
+			out.passed = append(out.passed, Choice{c, "irrelevant"})
 		}
 	}
-	return out, nil
+	return out, err
 }
 
-func (s *Selection) choose(c *golden.Serving, why string) {
-	if len(s.Chosen) < defaultCount {
-		s.Chosen = append(s.Chosen, Choice{c, why})
-	} else {
-		s.Passed = append(s.Passed, Choice{c, "outranked"})
+// relevant gives the hits that pass the gate, best first. The goal orders them and lets in no other, or it would pad every bundle.
+func (s *Selection) relevant(tx *db.Tx, session *probe.Session, shelf *db.Scope, q rank.Query) ([]rank.Hit, error) {
+	found, err := session.Search(tx, shelf, q, s.situation.Probes)
+	hits := slices.DeleteFunc(found.Hits, func(h rank.Hit) bool { return !h.Relevant })
+	if err != nil || s.Profile.Goal == "" || len(hits) < 2 {
+		return hits, err
 	}
+	places := make(map[int64]*rank.Hit, len(hits))
+	for i := range hits {
+		places[hits[i].Num] = &hits[i]
+	}
+	q.Allow = func(num int64) bool { return places[num] != nil }
+	found, err = session.Search(tx, shelf, q, []probe.Probe{{Text: s.Profile.Goal, Limit: len(hits)}})
+	for _, h := range found.Hits {
+		if hit := places[h.Num]; h.Relevant {
+			hit.Score, hit.Why = hit.Score+goalWeight*h.Score, hit.Why+"; serves the goal"
+		}
+	}
+	slices.SortStableFunc(hits, probe.Better)
+	return hits, err
 }
