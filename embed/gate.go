@@ -95,7 +95,7 @@ func (g *gate) giveWay() {
 
 func (g *gate) awaitPlace() {
 	for g.workers >= g.places() {
-		if !g.awaitVacancy() && g.workers == 0 {
+		if !g.awaitVacancy() && g.workers == 0 && time.Since(g.turnUntil) >= patience {
 			g.turnUntil = time.Now().Add(turn)
 		}
 	}
