@@ -19,7 +19,7 @@ const overview = "Evidence and memory for LLM pipelines and agents. Unknown fiel
 
 // openAPI describes the routes from their types.
 func openAPI() (any, error) {
-	registry := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	registry := huma.NewMapRegistry("#/components/schemas/", schemaNamer())
 	registry.RegisterTypeAlias(reflect.TypeFor[record.JSON](), reflect.TypeFor[json.RawMessage]())
 	registry.RegisterTypeAlias(reflect.TypeFor[dossier.Record](), reflect.TypeFor[anyRecord]())
 	document := &huma.OpenAPI{

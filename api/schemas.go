@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"path"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -22,6 +24,24 @@ func enums(lists ...any) map[reflect.Type][]any {
 		}
 	}
 	return byType
+}
+
+// schemaNamer names a type as Go does, with its package in front where another took the name first.
+func schemaNamer() func(reflect.Type, string) string {
+	owners := map[string]string{}
+	return func(t reflect.Type, hint string) string {
+		name := huma.DefaultSchemaNamer(t, hint)
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		if t.Kind() != reflect.Struct {
+			return name
+		}
+		if owners[name] = cmp.Or(owners[name], t.PkgPath()); owners[name] != t.PkgPath() {
+			return path.Base(t.PkgPath()) + "." + name
+		}
+		return name
+	}
 }
 
 // anyRecord describes a dossier.Record.

@@ -46,6 +46,8 @@ func claimsOf(r *reports, items []*item) (claims []claim) {
 		c := claim{share: r.share(name), fill: (*page).spread}
 		if name == Memory || name == Golden {
 			c.fill = (*page).stack
+		} else if name == Engines {
+			c.fill = (*page).index
 		}
 		for _, it := range items {
 			if it.bucket == name {

@@ -1,7 +1,6 @@
 package bucket
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -52,7 +51,8 @@ func digest(r *reports) *episode {
 	}
 	d.gather(r.run)
 	d.gather(r.standing)
-	slices.SortStableFunc(d.items, func(a, b *item) int { return cmp.Compare(a.rank, b.rank) })
+	takeTurns(d.items)
+	slices.SortFunc(d.items, (*item).before)
 	d.probes = probesOf(r)
 	return d.episode
 }

@@ -26,6 +26,9 @@ type factLine struct {
 
 func (l *factLine) item(r *role, position int) *item {
 	it := &item{role: r, ref: l.Ref, id: l.ID, bucket: bucketOf(l.Kind), time: l.Time, content: l, position: position}
+	if r == asCall || r == asSuspect {
+		it.content = &callLine{factLine: l}
+	}
 	if it.section = r.section; it.section == 0 {
 		it.section = sectionOf[it.bucket]
 	}

@@ -48,6 +48,8 @@ type item struct {
 	time     record.Time
 	// position orders the lines of its section.
 	position int
+	// turn orders the items of one rank, where they take turns.
+	turn int
 
 	quotedLabel *string
 	// shown is its form in the text. It is empty while the item is out.
@@ -59,6 +61,19 @@ type form struct {
 	line   string
 	tokens int
 	cut    bool
+}
+
+// before orders facts by importance: by rank, then the earliest of a turn, else the latest.
+func (it *item) before(other *item) int {
+	switch {
+	case it.rank != other.rank:
+		return it.rank - other.rank
+	case it.turn != other.turn:
+		return it.turn - other.turn
+	case it.turn > 0:
+		return it.position - other.position
+	}
+	return other.position - it.position
 }
 
 func (it *item) placed() bool { return it.shown.line != "" }
@@ -125,6 +140,14 @@ func (it *item) within(room int) (form, bool) {
 		limit -= max(f.tokens-room, limit/16)
 	}
 	return form{}, false
+}
+
+// first gives the form in which an item comes onto the page: brief, and within room.
+func (it *item) first(brief, room int) (form, bool) {
+	if f := it.cheapest(max(brief, shortestExcerpt)); f.tokens <= room {
+		return f, true
+	}
+	return it.within(room)
 }
 
 // estimate guesses its tokens from its size, to share out a budget without counting everything.

@@ -48,7 +48,7 @@ var (
 	asProduct    = &role{"a step's latest product", optional, 7, unbounded, 0}
 	asRecovered  = &role{"a failure that was recovered from", optional, 8, 60, 0}
 	asReference  = &role{"a reference", optional, 9, unbounded, 0}
-	asSuspect    = &role{"a call that may have led to the failure", optional, 9, 800, 0}
+	asSuspect    = &role{"a call that may have led to the failure", optional, 9, 1200, 0}
 	asOutcome    = &role{"an outcome", optional, 9, 200, 0}
 	asArtifact   = &role{"an artifact", optional, 10, 200, 0}
 	asCall       = &role{"a call", optional, 11, 200, 0}

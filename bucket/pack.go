@@ -123,13 +123,8 @@ func (p *page) admit(items []*item, floor int, fit func(place int, it *item, roo
 
 // spread fills with facts: many in brief first, since any may matter, and then each as fully as it can.
 func (p *page) spread(items []*item, floor int) {
-	brief := min(max((p.left-floor)/12, shortestExcerpt), 160)
-	p.admit(items, floor, func(_ int, it *item, room int) (form, bool) {
-		if f := it.cheapest(brief); f.tokens <= room {
-			return f, true
-		}
-		return it.within(room)
-	})
+	brief := min((p.left-floor)/12, 160)
+	p.admit(items, floor, func(_ int, it *item, room int) (form, bool) { return it.first(brief, room) })
 	p.grow(bySize(items, func(it *item) bool { return it.shown.cut }), floor)
 }
 

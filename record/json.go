@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -54,4 +55,13 @@ func (j JSON) checkObject(field string) error {
 		return Invalid(field, `is not an object; write it as {"name": value}`)
 	}
 	return j.check(field)
+}
+
+// SameContent reports whether two records say the same, whatever the order of their objects' keys.
+func SameContent[T Fact | Unit | Card](a, b T) bool {
+	options := json.JoinOptions(jsontext.ReorderRawObjects(true),
+		json.WithMarshalers(json.MarshalFunc(func(t Time) ([]byte, error) { return json.Marshal(t.micros) })))
+	first, errA := json.Marshal(a, options)
+	second, errB := json.Marshal(b, options)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
 }

@@ -227,3 +227,13 @@ func TestABundleReadsBackByteForByte(t *testing.T) {
 	s.Open()
 	equal(t, string(s.OK("GET /evidence/bundles/"+given.Text("id"), "").Body), string(given.Body))
 }
+
+func TestALongRunKeepsEachToolAndDropsEchoes(t *testing.T) {
+	s := startKeywordsOnly(t)
+	const plan = "First list every supplier invoice from March, then compare each total with the ledger, and report those that differ by more than a euro. "
+	polls := many(300, func(i int) string { return fmt.Sprintf(`{"kind": "call", "name": "poll", "text": "job is at step %d"}`, i) })
+	recordIn(s, "t", `{"kind": "call", "name": "planner", "text": %q}, %s, {"kind": "call", "name": "worker", "text": %q}, %[2]s,
+		{"kind": "validation", "status": "failed"}`, plan+plan, polls, plan+plan+"I used April instead. "+strings.Repeat("Lorem ipsum. ", 60))
+	text := bundle(s, `"trace": "t", "consumer": "diagnosis", "budget": 400`).Text("text")
+	shows(t, text, "call planner: First list every supplier", "call worker: First … euro. I used April instead.", "step 299", "Left out for space")
+}
