@@ -15,7 +15,7 @@ func (s *Service) ExportCards(ctx context.Context, place record.Place) (set gold
 	if err := s.authoriseApp(&place); err != nil {
 		return set, err
 	}
-	set.App = place.App
+	set.Place = record.Place{App: place.App, Scope: cmp.Or(place.Scope, record.Default)}
 	err = s.readShelf(ctx, place.App, func(tx *db.Tx, shelf *db.Scope) error {
 		set.Origin = golden.OriginOf(shelf)
 		return golden.List(tx, shelf, golden.Filter{Sight: s.sight(place)}, s.now(), func(c *golden.Card) bool {
@@ -30,7 +30,7 @@ func (s *Service) ExportCards(ctx context.Context, place record.Place) (set gold
 
 // ImportRequest brings a folder's cards to an app.
 type ImportRequest struct {
-	// Place names the app, in place of the set's, and the scope of the entries that name none.
+	// Place, where given, stands in for the set's.
 	record.Place
 	Set golden.Set
 	// Approve approves what the folder has as approved, and takes a reviewer. Without it, those are candidates.
@@ -107,7 +107,7 @@ func (im *cardImport) entry(tx *db.Tx, e golden.Entry) error {
 }
 
 func (im *cardImport) find(tx *db.Tx, e golden.Entry) (*db.Scope, *golden.Card, error) {
-	place := record.Place{App: cmp.Or(im.App, im.Set.App), Scope: cmp.Or(e.Scope, im.Scope)}
+	place := record.Place{App: cmp.Or(im.App, im.Set.App), Scope: cmp.Or(e.Scope, im.Scope, im.Set.Scope)}
 	if err := record.First(e.Check(), noSecret("key", e.Key), im.authorise(&place, Write, Review)); err != nil {
 		return nil, nil, err
 	}

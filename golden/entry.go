@@ -12,7 +12,8 @@ import (
 
 // Set is an app's cards, away from the service.
 type Set struct {
-	App string
+	// Place names the app, and the scope of the entries that name none.
+	record.Place
 	// Origin marks the service that the cards' sources are refs of. Elsewhere the same refs name other records.
 	Origin  string
 	Entries []Entry

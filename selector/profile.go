@@ -24,7 +24,7 @@ type Profile struct {
 	Consumers []record.Consumer `json:"consumers,omitempty" doc:"The consumers whose bundles it is for. None means all."`
 	Kinds     []record.CardKind `json:"kinds,omitempty" doc:"The kinds of card to choose from. None means all."`
 	Count     int               `json:"count,omitzero" minimum:"1" maximum:"20" doc:"The most cards to choose. Defaults to 5."`
-	Goal      string            `json:"goal,omitempty" maxLength:"1000" doc:"What to prefer among the relevant cards."`
+	Goal      string            `json:"goal,omitempty" maxLength:"1000" doc:"Of the relevant cards, those that match it come first."`
 }
 
 // Check reports the first field that is not valid.

@@ -14,8 +14,8 @@ import (
 	"github.com/dossier/dossier/record"
 )
 
-// goalWeight lets a profile's goal decide between cards that fit about as well.
-const goalWeight = 0.5
+// goalHits bounds the cards that are matched to a profile's goal.
+const goalHits = 1000
 
 // OtherScope is why a card does not serve outside its own scope.
 const OtherScope = "other_scope"
@@ -119,24 +119,27 @@ func Select(tx *db.Tx, session *probe.Session, shelf *db.Scope, eligible []*gold
 	return out, err
 }
 
-// relevant gives the hits that pass the gate, best first. The goal orders them and lets in no other, or it would pad every bundle.
+// relevant gives the hits that pass the gate: those that serve the goal first, and else the best.
+// The goal lets in no other card, or it would pad every bundle.
 func (s *Selection) relevant(tx *db.Tx, session *probe.Session, shelf *db.Scope, q rank.Query) ([]rank.Hit, error) {
 	found, err := session.Search(tx, shelf, q, s.situation.Probes)
 	hits := slices.DeleteFunc(found.Hits, func(h rank.Hit) bool { return !h.Relevant })
 	if err != nil || s.Profile.Goal == "" || len(hits) < 2 {
 		return hits, err
 	}
-	places := make(map[int64]*rank.Hit, len(hits))
-	for i := range hits {
-		places[hits[i].Num] = &hits[i]
-	}
-	q.Allow = func(num int64) bool { return places[num] != nil }
-	found, err = session.Search(tx, shelf, q, []probe.Probe{{Text: s.Profile.Goal, Limit: len(hits)}})
+	found, err = session.Search(tx, shelf, q, []probe.Probe{{Text: s.Profile.Goal, Limit: goalHits}})
+	serves := map[int64]bool{}
 	for _, h := range found.Hits {
-		if hit := places[h.Num]; h.Relevant {
-			hit.Score, hit.Why = hit.Score+goalWeight*h.Score, hit.Why+"; serves the goal"
+		serves[h.Num] = h.Relevant
+	}
+	var first, rest []rank.Hit
+	for _, h := range hits {
+		if serves[h.Num] {
+			h.Why += "; serves the goal"
+			first = append(first, h)
+		} else {
+			rest = append(rest, h)
 		}
 	}
-	slices.SortStableFunc(hits, probe.Better)
-	return hits, err
+	return append(first, rest...), err
 }

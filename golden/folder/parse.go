@@ -1,0 +1,135 @@
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/dossier/dossier/record"
+)
+
+// fault says where in a folder something is wrong. A line of 0 is the whole file.
+func fault(root *os.Root, name string, line int, err error) error {
+	name = filepath.Join(root.Name(), name)
+	if line == 0 {
+		return fmt.Errorf("%s %w", name, err)
+	}
+	return fmt.Errorf("%s, line %d: %w", name, line, err)
+}
+
+// readFile hands a file's fields to read, and gives the first fault in them.
+func readFile(root *os.Root, name string, read func(*mapping)) error {
+	text, err := readText(root, name)
+	if err != nil {
+		return fault(root, name, 0, err)
+	}
+	var first faults
+	if body := first.parse(text); body != nil {
+		first.read(body, read)
+	}
+	if first.err != nil {
+		return fault(root, name, first.line, first.err)
+	}
+	return nil
+}
+
+// readText follows no link out of the folder. Windows saves with a byte order mark, often as UTF-16.
+func readText(root *os.Root, name string) (string, error) {
+	info, err := root.Stat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > record.MaxRequest {
+		return "", fmt.Errorf("is not a plain file of at most %d MiB inside the folder; replace or remove it", record.MaxRequest>>20)
+	}
+	f, err := root.Open(name)
+	if err != nil {
+		return "", fmt.Errorf("cannot be read: %w", err)
+	}
+	defer f.Close()
+	content, err := io.ReadAll(transform.NewReader(f, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	if err != nil {
+		return "", fmt.Errorf("cannot be read: %w", err)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), nil
+}
+
+// faults keeps the first thing that is wrong with a file.
+type faults struct {
+	line int
+	err  error
+}
+
+func (f *faults) note(line int, err error) {
+	if f.err == nil {
+		f.line, f.err = line, err
+	}
+}
+
+func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
+
+// parse gives a text's one document, or nil.
+func (f *faults) parse(text string) ast.Node {
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			f.note(i+1, errors.New("this is not UTF-8; save the file as UTF-8"))
+			return nil
+		}
+	}
+	tokens := lexer.Tokenize(text)
+	if t := tooDeep(tokens); t != nil {
+		f.note(t.Position.Line, errors.New("this is nested too deeply; a field takes text, or a list of it"))
+		return nil
+	}
+	parsed, err := parser.Parse(tokens, 0)
+	if err != nil {
+		line, cause := 1, err.Error()
+		if syntax, ok := errors.AsType[yaml.Error](err); ok {
+			line, cause = syntax.GetToken().Position.Line, syntax.GetMessage()
+		}
+		f.note(line, fmt.Errorf("this is not YAML (%s); indent with spaces, give each field once, and put text that holds \": \" in quotes", cause))
+		return nil
+	}
+	return f.only(parsed.Docs)
+}
+
+// tooDeep is needed as the parser's time and stack grow with nesting.
+func tooDeep(tokens token.Tokens) *token.Token {
+	depth := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			depth++
+		case token.SequenceEndType, token.MappingEndType:
+			depth = max(depth-1, 0)
+		}
+		if indents := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType; depth > record.MaxDepth || indents && t.Position.Column > record.MaxDepth {
+			return t
+		}
+	}
+	return nil
+}
+
+func (f *faults) only(documents []*ast.DocumentNode) ast.Node {
+	documents = slices.DeleteFunc(documents, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	switch len(documents) {
+	case 0:
+		f.note(1, errors.New("the file is empty; write its fields, or remove it"))
+	case 1:
+		return documents[0].Body
+	default:
+		f.note(lineOf(documents[1].Body), errors.New("a second document starts here; give each card its own file"))
+	}
+	return nil
+}
