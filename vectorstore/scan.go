@@ -12,10 +12,13 @@ import (
 const oversampling = 12
 
 // Nearest lists the units of about the count passages that are nearest the
-// query, among those that visible allows. A unit may come more than once. It
-// needs more than ExactLimit vectors in the store.
+// query, among those that visible allows. A unit may come more than once. A store
+// of up to ExactLimit vectors lists all its units.
 func (p *Probe) Nearest(count int, visible []bool) []int32 {
 	c := &p.store.codes
+	if c.centre == nil {
+		return p.store.all(visible)
+	}
 	query := vek32.Sub(p.query, c.centre)
 	rows := c.scan(appendSigns(nil, query), count*oversampling, visible)
 	table := signTable(query, c.width)
@@ -31,6 +34,15 @@ func (p *Probe) Nearest(count int, visible []bool) []int32 {
 	nums := make([]int32, min(count, len(rows)))
 	for i := range nums {
 		nums[i] = c.owners[rows[i].row].num
+	}
+	return nums
+}
+
+func (s *Store) all(visible []bool) (nums []int32) {
+	for num, passages := range s.passages {
+		if passages > 0 && visible[num] {
+			nums = append(nums, int32(num))
+		}
 	}
 	return nums
 }

@@ -12,9 +12,9 @@ import (
 // The traits of a chunk.
 const (
 	asks uint8 = 1 << iota
-	endsAsking
 	speaksOfSelf
 	tellsTime
+	isSpecific
 )
 
 // analyser turns units into what the keyword index holds.
@@ -78,19 +78,29 @@ func length(terms []words.Term) (count int) {
 }
 
 func traits(text string, terms []words.Term) (traits uint8) {
-	if i := strings.LastIndexAny(text, "?？"); i >= 0 {
-		traits |= asks
-		if !strings.ContainsAny(text[i:], ".!。！") {
-			traits |= endsAsking
+	for trait, has := range [...]bool{
+		asks:         strings.ContainsAny(text, "?？"),
+		speaksOfSelf: namesSelf(terms),
+		tellsTime:    period.Mentioned(text),
+		isSpecific:   namesSomething(text),
+	} {
+		if has {
+			traits |= uint8(trait)
 		}
 	}
-	if namesSelf(terms) {
-		traits |= speaksOfSelf
-	}
-	if period.Mentioned(text) {
-		traits |= tellsTime
-	}
 	return traits
+}
+
+// namesSomething looks for a name, a number or a quotation in the middle of a sentence.
+func namesSomething(text string) bool {
+	isLower := func(c byte) bool { return 'a' <= c && c <= 'z' }
+	for i := 2; i < len(text)-1; i++ {
+		c := text[i]
+		if text[i-1] == ' ' && isLower(text[i-2]) && ('A' <= c && c <= 'Z' && isLower(text[i+1]) || '0' <= c && c <= '9' || c == '"') {
+			return true
+		}
+	}
+	return false
 }
 
 func namesSelf(terms []words.Term) bool {

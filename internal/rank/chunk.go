@@ -64,15 +64,12 @@ func runeStart(text string, i int) int {
 	return i
 }
 
-// Passages gives the texts to embed for a unit: its chunks, each under its title
-// and author. Of a huge unit's chunks, it takes some from all along it.
+// Passages gives the texts to embed for a unit: its chunks, each under its title.
+// Of a huge unit's chunks, it takes some from all along it.
 func Passages(u *record.Unit) []string {
 	var heading string
 	if u.Title != "" {
 		heading = words.Spaced(u.Title[:runeStart(u.Title, min(len(u.Title), headingBytes))]) + "\n"
-	}
-	if u.Author != "" {
-		heading += u.Author + ": "
 	}
 	bounds := append([]int{0}, chunkEnds(u.Text)...)
 	passages := make([]string, min(len(bounds)-1, mostPassages))

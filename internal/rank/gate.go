@@ -6,6 +6,10 @@ import (
 	"github.com/dossier/dossier/internal/rank/words"
 )
 
+var costW = knob("COST", 1.2)
+var costB = knob("CB", 60)
+var allPass = knob("ALL", 0)
+
 func rareCode(units int) int { return max(5, units/100) }
 
 // weigh adds a word to the query's mass, and gives its share.
@@ -15,6 +19,15 @@ func (s *search) weigh(t term, holders int) float32 {
 		mass /= 4
 	}
 	s.mass += mass
+	if holders > 0 {
+		s.known += mass
+	}
+	if t.Kind == words.Plain {
+		s.nw++
+	}
+	if s.authoredUnder(t.Text) > 0 {
+		s.am += mass
+	}
 	return mass
 }
 
@@ -36,13 +49,13 @@ func (s *search) gate(ranked []*Candidate) []Hit {
 	}
 	for i, c := range ranked {
 		hits[i] = s.hit(c)
-		hits[i].Score = float64(best/(1+best)) * math.Exp(float64(c.score-ranked[0].score)/4)
-		hits[i].Relevant = s.evidence(c) >= 1 || best >= 1 && s.view.linkOf(c.num).first != 0 && i < s.view.grouped/5
+		hits[i].Score = float64(10*best/(1+best) + c.score - ranked[0].score)
+		hits[i].Relevant = *allPass > 0 || s.evidence(c) >= 1 || best >= 1 && s.view.linkOf(c.num).first != 0 && i < s.view.grouped/5
 	}
 	return hits
 }
 
 // Worth orders hits for packing, the highest first, given what each costs.
 func Worth(h Hit, tokens int) float64 {
-	return 4*math.Log(h.Score) - 0.5*math.Log(float64(max(tokens, 1)))
+	return h.Score - float64(*costW)*math.Log(float64(tokens)+float64(*costB))
 }

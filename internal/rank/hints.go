@@ -8,8 +8,8 @@ import (
 	"github.com/dossier/dossier/internal/rank/words"
 )
 
-// question is what a query's text says, whatever the scope.
-type question struct {
+// asked is what a query's text says, whatever the scope.
+type asked struct {
 	terms    []term
 	periods  []period.Period
 	asksWhen bool
@@ -19,10 +19,10 @@ type question struct {
 // hintBytes is how much of a long query is read for dates and for who asks.
 const hintBytes = 2 << 10
 
-func parse(q *Query) question {
+func parse(q *Query) asked {
 	all := new(words.Reader).Append(nil, q.Text)
 	start := q.Text[:runeStart(q.Text, min(len(q.Text), hintBytes))]
-	parsed := question{terms: queryTerms(all), asksWhen: period.AsksWhen(start), ofSelf: namesSelf(all[:min(len(all), hintBytes/8)])}
+	parsed := asked{terms: queryTerms(all), asksWhen: period.AsksWhen(start), ofSelf: namesSelf(all[:min(len(all), hintBytes/8)])}
 	if !q.Now.IsZero() {
 		parsed.periods = period.Find(start, q.Now.Std())
 	}
@@ -55,6 +55,11 @@ func (s *search) byNamedAuthor(num int32) float32 {
 	return min(s.named.sums[s.catalog.units[num].author], 1)
 }
 
+// byFirstAuthor tells "what did Ann say to Bo" from "what did Bo say to Ann".
+func (s *search) byFirstAuthor(num int32) float32 {
+	return flag(len(s.named.touched) > 0 && s.named.touched[0] == s.catalog.units[num].author)
+}
+
 // authoredUnder counts the units of the authors whose name holds a word.
 func (s *search) authoredUnder(word string) (count int) {
 	for _, author := range s.catalog.authorsByWord[word] {
@@ -63,13 +68,13 @@ func (s *search) authoredUnder(word string) (count int) {
 	return count
 }
 
-var fadeDays = knob("FADE", 5)
+var fadeDays = knob("FADE", 7)
 
 // inPeriod is 1 for a unit dated in a period that the query names. People tell of things afterwards, so it fades over the next days.
 func (s *search) inPeriod(num int32) (nearness float32) {
 	at := s.catalog.units[num].time
 	for _, p := range s.periods {
-		late := float64(at-p.To.UnixMicro()) / float64((24 * time.Hour).Microseconds()) / float64(fadeDays)
+		late := float64(at-p.To.UnixMicro()) / float64((24 * time.Hour).Microseconds()) / float64((*fadeDays))
 		if at >= p.From.UnixMicro() && late < 6 {
 			nearness = max(nearness, float32(math.Exp(-max(late, 0))))
 		}

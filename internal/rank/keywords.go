@@ -81,6 +81,9 @@ func (s *search) matchTerm(t term, postings []contentstore.Posting) {
 	// An author's name is as common as all that they wrote.
 	holders := min(len(s.inUnit.touched)+s.authoredUnder(t.Text), v.count)
 	weight := t.weight()
+	if s.authoredUnder(t.Text) > 0 {
+		weight *= *nameW
+	}
 	idf := weight * rarity(holders, v.count)
 	mass := s.weigh(t, holders)
 	isCode := t.Kind == words.Code && holders <= rareCode(v.count)
@@ -90,7 +93,7 @@ func (s *search) matchTerm(t term, postings []contentstore.Posting) {
 		s.chunks.add(p.Row, chunks.score(float32(p.Count), float32(row.Words)))
 		s.covered.add(p.Row, mass)
 		if p.InTitle {
-			s.titles.add(row.Num, idf/(1-lengthWeight+lengthWeight*float32(row.TitleWords)/6))
+			s.titles.add(row.Num, idf/(1-(*lengthWeight)+(*lengthWeight)*float32(row.TitleWords)/6))
 			if t.Kind == words.Plain {
 				s.titleWords.add(row.Num, 1)
 			}
@@ -110,12 +113,12 @@ func (s *search) matchTerm(t term, postings []contentstore.Posting) {
 var repeatPower, wholeWeight, charWeight = knob("REP", 0.5), knob("WHOLE", 0.5), knob("CHAR", 1)
 
 func (t term) weight() float32 {
-	weight := float32(math.Pow(float64(t.count), float64(repeatPower)))
+	weight := float32(math.Pow(float64(t.count), float64((*repeatPower))))
 	switch t.Kind {
 	case words.Whole:
-		return weight * wholeWeight
+		return weight * (*wholeWeight)
 	case words.Character:
-		return weight * charWeight
+		return weight * (*charWeight)
 	}
 	return weight
 }
@@ -133,12 +136,13 @@ func (s *search) spread() {
 	}
 }
 
-var slack = uint8(knob("SLACK", 1))
+var nameW = knob("NAME", 1)
+var slack = knob("SLACK", 0)
 
 // matchPair scores the chunks in which one word follows another about as closely as in the query.
 func (s *search) matchPair(first, second []contentstore.Posting, gap uint8) {
 	s.inUnit.reset(0)
-	follows := func(a, b uint8) bool { return b-a-1 < gap+slack }
+	follows := func(a, b uint8) bool { return b-a-1 < gap+uint8(*slack) }
 	for i, j := 0, 0; i < len(first) && j < len(second); {
 		switch a, b := &first[i], &second[j]; {
 		case a.Row < b.Row:
@@ -165,7 +169,7 @@ type scorer struct{ idf, base, perWord float32 }
 
 func (l *level) scorer(idf float32) scorer {
 	mean := float32(max(l.total, 1) / float64(max(l.count, 1)))
-	return scorer{idf, saturation * (1 - lengthWeight), saturation * lengthWeight / mean}
+	return scorer{idf, (*saturation) * (1 - (*lengthWeight)), (*saturation) * (*lengthWeight) / mean}
 }
 
 func (s scorer) score(count, length float32) float32 {

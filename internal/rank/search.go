@@ -34,7 +34,7 @@ type Hit struct {
 	Num int64
 	// Revision is the one that was ranked, which may be later than the caller's snapshot.
 	Revision int64
-	// Score is between 0 and 1, and roughly comparable between scopes and queries.
+	// Score is on a scale of log odds, at most 10, and roughly comparable between scopes and queries.
 	Score float64
 	// Start and End are the bytes of the best chunk in that revision's text.
 	Start, End int
@@ -59,6 +59,7 @@ type Result struct {
 // Candidate is a unit that is scored in full.
 type Candidate struct {
 	Signals Signals
+	G       [10]float32
 	scored
 	row int32 // the chunk that the words match best
 }
@@ -69,14 +70,14 @@ func (c *Candidate) Num() int64 { return int64(c.num) }
 // search is the state of one query.
 type search struct {
 	*scope
-	question
-	q       *Query
-	fitted  *Weights
-	screen  screen
-	view    *view
-	probe   *vectorstore.Probe
-	nearest float32
-	cursor  int64
+	asked
+	q             *Query
+	fitted        *Weights
+	screen        screen
+	view          *view
+	probe         *vectorstore.Probe
+	known, nw, am float32
+	cursor        int64
 	*scratch
 }
 
@@ -107,12 +108,12 @@ func (r *Ranker) Search(tx *db.Tx, s *db.Scope, q Query) (result Result, err err
 
 // Candidates gives what Search would put in order, for fitting the weights.
 func (r *Ranker) Candidates(tx *db.Tx, s *db.Scope, q Query) (candidates []Candidate, err error) {
-	err = r.run(tx, s, &q, func(s *search) { candidates = slices.Clone(s.candidates) })
+	err = r.run(tx, s, &q, func(s *search) { s.lab(); candidates = slices.Clone(s.candidates) })
 	return candidates, err
 }
 
 func (r *Ranker) run(tx *db.Tx, in *db.Scope, q *Query, finish func(*search)) error {
-	s := &search{q: q, fitted: &r.Weights, question: parse(q), scratch: scratches.Get().(*scratch)}
+	s := &search{q: q, fitted: &r.Weights, asked: parse(q), scratch: scratches.Get().(*scratch)}
 	defer scratches.Put(s.scratch)
 	var vector []float32
 	finishWith := func(sl *slot) error {
@@ -164,7 +165,7 @@ func (s *search) score(vector []float32) {
 	if s.aim(vector); s.probe != nil {
 		s.gatherByVector()
 		s.describeGathered()
-		s.vectorSignals(s.candidates)
+		s.vectorSignals()
 	}
 	for i := range s.candidates {
 		s.candidates[i].score = s.candidates[i].Signals.Score(s.weights())

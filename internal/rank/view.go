@@ -201,6 +201,8 @@ func (v *view) linkOf(num int32) link {
 	return v.links[num]
 }
 
+func (v *view) hasNeighbours(num int32) bool { return v.linkOf(num).first != 0 }
+
 // leader stands for a unit's group. A unit with no neighbours is a group of its own.
 func (v *view) leader(num int32) int32 {
 	if first := v.linkOf(num).first; first != 0 {
@@ -219,7 +221,7 @@ func (v *view) measureGroups() {
 		if v.groups.grow(v.leader(num), v.units.lengths[num]); v.leader(num) == num {
 			v.groups.count++
 		}
-		if v.links[num].first != 0 {
+		if v.hasNeighbours(num) {
 			v.grouped++
 		}
 	}
