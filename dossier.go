@@ -26,7 +26,7 @@ const (
 	defaultIndexMemory = 2 << 30
 	factCache          = 128 << 20
 	cardCache          = 32 << 20
-	probeCache         = 8 << 20
+	probeCache         = 32 << 20
 )
 
 // Options say how to open a service. Only Data is required.

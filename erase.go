@@ -153,6 +153,7 @@ func (s *Service) erase(ctx context.Context, event string, find func(*db.Tx) (*d
 	}
 	s.builder.Facts.Clear()
 	s.builder.Cards.Clear()
+	s.probes.Clear()
 	s.chores.wake()
 	return e.count, errors.Join(e.unindex(ctx), s.db.Scrub(ctx))
 }

@@ -24,7 +24,7 @@ func assemble(r *reports, e *episode, h *history, c *cases) (*Envelope, error) {
 		return nil, err
 	}
 	p.growRequired(items)
-	footer := p.fill(claimsOf(r, items), items)
+	footer := p.fill(claimsOf(r, items), items, e)
 	text, cites := p.render()
 
 	out := &Envelope{
@@ -37,7 +37,7 @@ func assemble(r *reports, e *episode, h *history, c *cases) (*Envelope, error) {
 	if r.Trace != "" && (r.run == nil || len(r.run.Facts) == 0) {
 		out.Degraded = append(out.Degraded, "trace_empty: the trace has no facts in this scope at this time; check the names of both")
 	}
-	out.list(r, items, cites, e.account)
+	out.list(r, items, cites, e)
 	return out, nil
 }
 
@@ -63,15 +63,15 @@ func claimsOf(r *reports, items []*item) (claims []claim) {
 
 // fill packs the optional items, and gives the line that says what did not fit.
 // Room for that line is kept only where there is plenty: evidence comes first.
-func (p *page) fill(claims []claim, items []*item) (footer string) {
-	reserve := tokens.Count(leftOut(items))
+func (p *page) fill(claims []claim, items []*item, e *episode) (footer string) {
+	reserve := tokens.Count(leftOut(items, e))
 	if p.left < 4*reserve {
 		reserve = 0
 	}
 	p.left -= reserve
 	p.divide(claims)
 	p.left += reserve
-	footer = leftOut(items)
+	footer = leftOut(items, e)
 	cost := tokens.Count(footer)
 	if cost > p.left {
 		return ""
@@ -80,8 +80,11 @@ func (p *page) fill(claims []claim, items []*item) (footer string) {
 	return footer
 }
 
-func leftOut(items []*item) string {
+func leftOut(items []*item, e *episode) string {
 	counts := map[Name]int{}
+	for place, facts := range e.surplus {
+		counts[Names[place]] = len(facts)
+	}
 	for _, it := range items {
 		if !it.placed() {
 			counts[it.bucket]++
@@ -100,7 +103,8 @@ func leftOut(items []*item) string {
 }
 
 // list fills in the buckets and the omissions.
-func (out *Envelope) list(r *reports, items []*item, cites map[*item]string, a *account) {
+func (out *Envelope) list(r *reports, items []*item, cites map[*item]string, e *episode) {
+	a := e.account
 	spans := map[Name]*span{}
 	for _, name := range Names {
 		*out.Buckets.Of(name), spans[name] = Bucket{Tier: tiers[name], Items: []Item{}}, &span{}
@@ -115,6 +119,11 @@ func (out *Envelope) list(r *reports, items []*item, cites map[*item]string, a *
 		b := out.Buckets.Of(it.bucket)
 		b.Items = append(b.Items, Item{cites[it], it.ref, it.id, it.shown.tokens + tokens.Count("["+cites[it]+"]"), it.why, it.shown.cut})
 		out.uses = append(append(out.uses, it.ref), it.uses()...)
+	}
+	for place, facts := range e.surplus {
+		for _, f := range facts {
+			a.omit(f.Ref, f.ID, Names[place], reasonBudget)
+		}
 	}
 	for name, s := range spans {
 		out.Buckets.Of(name).Covers = sourceOf(name, r) + s.String()

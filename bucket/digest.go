@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// Past this many failures in one slot, those with one signature are one line.
-	flood = 8
 	// The probe stays short however large the digest is.
 	failuresProbed = 3
 	taskTokens     = 120
@@ -22,7 +20,9 @@ const (
 // episode is the digest of the three current buckets.
 type episode struct {
 	// items come most important first.
-	items   []*item
+	items []*item
+	// surplus holds the facts that have a role, and no chance of a place.
+	surplus [3][]*ledger.Fact // by place in Names
 	account *account
 	// probes are what memory and the cards are asked.
 	probes []probe.Probe
@@ -37,6 +37,8 @@ type digester struct {
 	// overridden holds the scope's truths and obligations that the run states anew.
 	overridden map[slotName]bool
 	bareOK     *factLine
+	// offered holds the tokens that the items of each rank would take, at the least.
+	offered [ranks]int
 }
 
 type slotName struct {
@@ -64,7 +66,7 @@ func (d *digester) gather(v *ledger.View) {
 	for _, e := range v.Later {
 		d.account.omit(e.Ref, e.ID, bucketOf(e.Kind), reasonLater)
 	}
-	repeats := newRepeats(v)
+	repeats, asked := newRepeats(v), mentioned(v, d.Query)
 	for i := len(v.Facts) - 1; i >= 0; i-- {
 		f := &v.Facts[i]
 		role, reason := d.cast(f)
@@ -78,12 +80,32 @@ func (d *digester) gather(v *ledger.View) {
 			d.account.omit(f.Ref, f.ID, bucketOf(f.Kind), reason)
 			continue
 		}
+		if !asked[f] && d.isSurplus(f, role) {
+			place := slices.Index(Names, bucketOf(f.Kind))
+			d.surplus[place] = append(d.surplus[place], f)
+			continue
+		}
 		line := &factLine{Fact: f, view: v, focus: d.Query, date: d.date, lineage: d.overlay == Diagnosis, count: 1}
 		if repeats.keep(line, role); isBareOK(f) {
 			d.bareOK = line
 		}
-		d.items = append(d.items, line.item(role, -len(d.items)))
+		it := line.item(role, -len(d.items))
+		if asked[f] && role.need == optional {
+			it.role = role.askedAbout()
+		}
+		d.items = append(d.items, it)
 	}
+}
+
+// isSurplus reports whether later facts of a role would already fill the budget twice over.
+// A long trace then costs little more than a short one. Suspects count from both ends, so all stay.
+func (d *digester) isSurplus(f *ledger.Fact, r *role) bool {
+	if r.need != optional || r == asSuspect || isBareOK(f) {
+		return false
+	}
+	offered := &d.offered[r.rank]
+	*offered += min(f.Bytes()/4, shortestExcerpt) + shortestLine
+	return *offered > 2*d.Budget+100
 }
 
 // overrides notes the run's named truths and obligations, and reports whether one hides the scope's.
@@ -111,45 +133,6 @@ func (d *digester) joinsBareOK(f *ledger.Fact) bool {
 	}
 	d.bareOK.alsoOK = append(d.bareOK.alsoOK, f)
 	return true
-}
-
-// repeats finds the line that already says what a fact says.
-type repeats struct {
-	failures []int
-	lines    map[saying]*factLine
-}
-
-type saying struct {
-	role      *role
-	twin      int
-	signature string
-}
-
-func newRepeats(v *ledger.View) repeats {
-	r := repeats{make([]int, v.Slots), map[saying]*factLine{}}
-	for i := range v.Facts {
-		if f := &v.Facts[i]; f.Status.Bad() {
-			r.failures[f.Slot]++
-		}
-	}
-	return r
-}
-
-func (r repeats) saying(f *ledger.Fact, role *role) saying {
-	if role == asRecovered || role == asFailure && !f.Pinned && r.failures[f.Slot] > flood {
-		return saying{role, -1 - f.Slot, string(f.Source) + f.Signature()}
-	}
-	return saying{role: role, twin: f.Twin}
-}
-
-func (r repeats) keep(line *factLine, role *role) { r.lines[r.saying(line.Fact, role)] = line }
-
-func (r repeats) absorb(f *ledger.Fact, role *role) bool {
-	line := r.lines[r.saying(f, role)]
-	if line != nil {
-		line.count++
-	}
-	return line != nil
 }
 
 // probesOf asks for the query, for the latest distinct failures, and for the task and step.
@@ -191,11 +174,11 @@ func taskOf(r *reports) string {
 }
 
 func bucketOf(kind record.Kind) Name {
-	switch {
-	case slices.Contains(record.EngineKinds, kind):
-		return Engines
-	case slices.Contains(record.CoreKinds, kind):
+	switch kind {
+	case record.Task, record.Outcome, record.Artifact, record.Audit:
 		return Core
+	case record.Checkpoint, record.Call, record.Control:
+		return Engines
 	}
 	return AISkills
 }

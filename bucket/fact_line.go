@@ -26,7 +26,7 @@ type factLine struct {
 
 func (l *factLine) item(r *role, position int) *item {
 	it := &item{role: r, ref: l.Ref, id: l.ID, bucket: bucketOf(l.Kind), time: l.Time, content: l, position: position}
-	if r == asCall || r == asSuspect {
+	if r == asCall || r == asUpstream || r == asSuspect {
 		it.content = &callLine{factLine: l}
 	}
 	if it.section = r.section; it.section == 0 {

@@ -59,7 +59,7 @@ func (l *unitLine) body(limit int) (string, bool) {
 		return text, false
 	}
 	// The span is the index's, which may have seen a later revision.
-	if l.Start >= l.End || l.End > len(text) || l.End-l.Start == len(text) {
+	if l.Revision != l.Unit.Revision || l.Start >= l.End || l.End > len(text) || l.End-l.Start == len(text) {
 		return excerpt.Text(text, limit, l.focus)
 	}
 	passage, _ := excerpt.Text(strings.ToValidUTF8(text[l.Start:l.End], ""), limit, l.focus)

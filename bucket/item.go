@@ -52,6 +52,7 @@ type item struct {
 	turn int
 
 	quotedLabel *string
+	frameTokens int
 	// shown is its form in the text. It is empty while the item is out.
 	shown form
 }
@@ -109,15 +110,22 @@ func (it *item) whole(room int) (form, bool) {
 	return form{line, count, false}, ok
 }
 
+// frame gives what a cut form costs beside its body.
+func (it *item) frame() int {
+	if it.frameTokens == 0 {
+		it.frameTokens = tokens.Count(it.line("…", true))
+	}
+	return it.frameTokens
+}
+
 // cheapest is at, except that it gives the whole item where cutting would save nothing.
 func (it *item) cheapest(limit int) form {
-	f := it.at(limit)
-	if f.cut {
-		if whole, ok := it.whole(f.tokens); ok {
+	if limit = min(limit, it.most); it.bytes() > limit {
+		if whole, ok := it.whole(limit + it.frame()); ok {
 			return whole
 		}
 	}
-	return f
+	return it.at(limit)
 }
 
 func (it *item) shortest() form {
@@ -132,7 +140,7 @@ func (it *item) within(room int) (form, bool) {
 	if f, ok := it.whole(min(room, it.most)); ok {
 		return f, true
 	}
-	for limit := min(room-tokens.Count(it.line("…", true)), it.most); limit >= shortestExcerpt; {
+	for limit := min(room-it.frame(), it.most); limit >= shortestExcerpt; {
 		f := it.cheapest(limit)
 		if f.tokens <= room {
 			return f, true
@@ -144,8 +152,10 @@ func (it *item) within(room int) (form, bool) {
 
 // first gives the form in which an item comes onto the page: brief, and within room.
 func (it *item) first(brief, room int) (form, bool) {
-	if f := it.cheapest(max(brief, shortestExcerpt)); f.tokens <= room {
-		return f, true
+	if brief = max(brief, shortestExcerpt); brief < room {
+		if f := it.cheapest(brief); f.tokens <= room {
+			return f, true
+		}
 	}
 	return it.within(room)
 }

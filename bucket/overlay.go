@@ -31,7 +31,16 @@ type role struct {
 	section section
 }
 
-const unbounded = MaxBudget
+const (
+	unbounded = MaxBudget
+	ranks     = 14
+)
+
+// askedAbout gives the role of a fact that the query mentions.
+func (r role) askedAbout() *role {
+	r.why, r.rank = r.why+" that the query mentions", min(r.rank, asFeedback.rank)
+	return &r
+}
 
 var (
 	asTask       = &role{"the task", instruction, 0, unbounded, 0}
@@ -51,6 +60,7 @@ var (
 	asSuspect    = &role{"a call that may have led to the failure", optional, 9, 1200, 0}
 	asOutcome    = &role{"an outcome", optional, 9, 200, 0}
 	asArtifact   = &role{"an artifact", optional, 10, 200, 0}
+	asUpstream   = &role{"a call of a step upstream", optional, 10, 200, 0}
 	asCall       = &role{"a call", optional, 11, 200, 0}
 	asDecision   = &role{"an earlier decision", optional, 11, 80, 0}
 	asCheck      = &role{"a check that passed", optional, 12, 60, 0}
@@ -78,10 +88,10 @@ func newCasting(r *reports) *casting {
 	return c
 }
 
-func set(names []string) map[string]bool {
-	members := make(map[string]bool, len(names))
-	for _, name := range names {
-		members[name] = true
+func set[T comparable](list []T) map[T]bool {
+	members := make(map[T]bool, len(list))
+	for _, member := range list {
+		members[member] = true
 	}
 	return members
 }
@@ -157,8 +167,11 @@ func (c *casting) byKind(f *ledger.Fact) *role {
 	case record.Checkpoint:
 		return asCheckpoint
 	}
-	if c.overlay == Diagnosis && (f.Step == "" || c.upstream[f.Step] || c.subjects[""]) {
+	if c.overlay == Diagnosis && (f.Step == "" || c.subjects[f.Step]) {
 		return asSuspect
+	}
+	if c.upstream[f.Step] {
+		return asUpstream
 	}
 	return asCall
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	// Packing stops looking after this many items in a row did not fit.
-	patience = 40
+	patience = 20
 	// No line is shorter.
 	shortestLine = 6
 	// Only so many of the best units or cards are worth cutting to fit.

@@ -1,7 +1,5 @@
 package record
 
-import "slices"
-
 // Kind says what a fact is, and so which bucket shows it.
 type Kind string
 
@@ -25,13 +23,8 @@ const (
 	Reference  Kind = "reference"
 )
 
-// The kinds that each current bucket holds, and all of them.
-var (
-	CoreKinds   = []Kind{Task, Outcome, Artifact, Audit}
-	EngineKinds = []Kind{Checkpoint, Call, Control}
-	SkillKinds  = []Kind{Truth, Obligation, Product, Validation, Feedback, Diagnosis, Reference}
-	Kinds       = slices.Concat(CoreKinds, EngineKinds, SkillKinds)
-)
+// Kinds lists the kinds of fact.
+var Kinds = []Kind{Task, Outcome, Artifact, Audit, Checkpoint, Call, Control, Truth, Obligation, Product, Validation, Feedback, Diagnosis, Reference}
 
 // Status says how something went.
 type Status string

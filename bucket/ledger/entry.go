@@ -23,6 +23,7 @@ type Entry struct {
 	mu        sync.Mutex
 	signature *string
 	shape     *compare.Shape
+	terms     []uint32
 	excerpts  []cutting
 }
 
@@ -60,6 +61,17 @@ func (e *Entry) Shape() *compare.Shape {
 		e.shape = compare.ShapeOf(WithoutRecalled(e.Text), e.Data, e.Time)
 	}
 	return e.shape
+}
+
+// Terms gives the hashes of its first words, names included.
+func (e *Entry) Terms() []uint32 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.terms == nil {
+		const head = 4 << 10
+		e.terms = excerpt.Terms(strings.Join([]string{string(e.Kind), e.Step, e.Name, e.Text[:min(len(e.Text), head)], string(e.Data[:min(len(e.Data), head)])}, " "))
+	}
+	return e.terms
 }
 
 // Whole gives its text and then its data.

@@ -133,7 +133,7 @@ func (out *Recalled) collapse() {
 		}
 		first := &kept[place]
 		if first.Alike++; h.Unit.Time.After(first.Unit.Time) {
-			first.Unit, first.Num, first.Start, first.End, h.Num = h.Unit, h.Num, h.Start, h.End, first.Num
+			first.Unit, first.Revision, first.Num, h.Num = h.Unit, h.Revision, h.Num, first.Num
 		}
 		out.drop(h.Scope, h.Num, Repeat)
 	}

@@ -65,18 +65,24 @@ func best(hits []Hit, limit int) []Hit {
 	return hits[:min(limit, len(hits))]
 }
 
-// load reads the hits' units. The index may be ahead of the snapshot, so it drops those that are not in it.
+// load reads the hits' units, and drops those that the snapshot does not show.
 func (r Reach) load(tx *db.Tx, hits []Hit) ([]Hit, error) {
-	loaded := hits[:0]
-	for _, h := range hits {
-		u, err := tx.Unit(h.Scope, h.Num)
+	for _, s := range r.Scopes {
+		wanted := make([]rank.Hit, 0, len(hits))
+		for _, h := range hits {
+			if h.Scope == s {
+				wanted = append(wanted, h.Hit)
+			}
+		}
+		units, err := r.Session.Cache.Units(tx, s, wanted)
 		if err != nil {
 			return nil, err
 		}
-		if u != nil && !u.Time.After(r.AsOf) {
-			h.Unit = u
-			loaded = append(loaded, h)
+		for i, h := range hits {
+			if h.Scope == s {
+				hits[i].Unit = units[h.Num]
+			}
 		}
 	}
-	return loaded, nil
+	return slices.DeleteFunc(hits, func(h Hit) bool { return h.Unit == nil || h.Unit.Time.After(r.AsOf) }), nil
 }

@@ -237,3 +237,12 @@ func TestALongRunKeepsEachToolAndDropsEchoes(t *testing.T) {
 	text := bundle(s, `"trace": "t", "consumer": "diagnosis", "budget": 400`).Text("text")
 	shows(t, text, "call planner: First list every supplier", "call worker: First … euro. I used April instead.", "step 299", "Left out for space")
 }
+
+func TestAFactThatTheQueryMentionsBeatsLaterOnes(t *testing.T) {
+	s := startKeywordsOnly(t)
+	s.OK("POST /evidence/facts", `{"facts": [{"kind": "truth", "text": "The Lisbon warehouse closes at six."}, %s]}`,
+		many(2000, func(i int) string { return fmt.Sprintf(`{"kind": "truth", "text": "Warehouse %d closes at five."}`, i) }))
+	b := bundle(s, `"query": "when does the warehouse in Lisbon close?", "budget": 200`)
+	shows(t, b.Text("text"), "Lisbon", "Warehouse 1999")
+	equal(t, b.Text("omitted_counts.budget"), strconv.Itoa(2001-len(b.All("buckets.aiskills.items.*"))))
+}

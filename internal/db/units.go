@@ -3,6 +3,7 @@ package db
 import (
 	"iter"
 	"reflect"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -33,6 +34,25 @@ func (tx *Tx) UnitByID(s *Scope, id string) (*record.StoredUnit, error) {
 	return first(tx.units(s, selectUnit+"AND id = $2", true, id))
 }
 
+// UnitsByNum reads those of the units that are live, in any order.
+func (tx *Tx) UnitsByNum(s *Scope, nums []int64) iter.Seq2[*record.StoredUnit, error] {
+	const width = 16 // a statement costs as much as several rows
+	const query = selectUnit + "AND num IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) AND id IS NOT NULL"
+	return func(yield func(*record.StoredUnit, error) bool) {
+		for some := range slices.Chunk(nums, width) {
+			args := make(Args, width)
+			for i := range args {
+				args[i] = some[min(i, len(some)-1)]
+			}
+			for u, err := range tx.units(s, query, true, args...) {
+				if !yield(u, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Units lists units in order of arrival, after a number.
 func (tx *Tx) Units(s *Scope, after int64) iter.Seq2[*record.StoredUnit, error] {
 	return tx.units(s, selectUnit+"AND num > $2 AND id IS NOT NULL ORDER BY num", true, after)
@@ -53,7 +73,7 @@ func (tx *Tx) UnitChanges(s *Scope, after int64, withText bool) iter.Seq2[*recor
 	return tx.units(s, unitPlacement+" FROM units WHERE scope = $1 "+changes, false, after)
 }
 
-func (tx *Tx) units(s *Scope, query string, withText bool, arg any) iter.Seq2[*record.StoredUnit, error] {
+func (tx *Tx) units(s *Scope, query string, withText bool, args ...any) iter.Seq2[*record.StoredUnit, error] {
 	return func(yield func(*record.StoredUnit, error) bool) {
 		var extra unitExtra
 		row := record.StoredUnit{Ref: s.Ref(record.UnitRef, 0)}
@@ -61,7 +81,7 @@ func (tx *Tx) units(s *Scope, query string, withText bool, arg any) iter.Seq2[*r
 		if withText {
 			fields = append(fields, &row.Title, &row.Text)
 		}
-		for err := range tx.Each(query, Args{s.ID, arg}, fields...) {
+		for err := range tx.Each(query, append(Args{s.ID}, args...), fields...) {
 			u := row
 			u.Tags, u.Source, u.Pinned, u.Supersedes, u.Expires = extra.Tags, extra.Source, extra.Pinned, extra.Supersedes, extra.Expires
 			if extra = (unitExtra{}); u.Source == "" {

@@ -2,9 +2,11 @@ package excerpt
 
 import (
 	"bytes"
+	"hash/crc32"
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -126,4 +128,19 @@ func isStopWord(word []byte) bool {
 		return true
 	}
 	return false
+}
+
+// Terms gives the hashes of the first distinct terms of a text, sorted. Texts that
+// share a word, in any of its forms, share a hash.
+func Terms(text string) (hashes []uint32) {
+	const most = 256
+	for _, term := range terms(text) {
+		hash := crc32.ChecksumIEEE(term)
+		if at, known := slices.BinarySearch(hashes, hash); !known {
+			if hashes = slices.Insert(hashes, at, hash); len(hashes) == most {
+				break
+			}
+		}
+	}
+	return hashes
 }

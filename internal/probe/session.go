@@ -11,23 +11,11 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/embed"
-	"github.com/dossier/dossier/internal/lru"
 	"github.com/dossier/dossier/internal/rank"
 )
 
 // Deadline is how long a request waits for its vectors before keywords answer alone.
 const Deadline = 3 * time.Second
-
-// Cache keeps the vectors of recent probes: a pipeline asks the same things every night.
-type Cache = lru.Cache[cacheKey, []float32]
-
-type cacheKey struct {
-	model int64
-	text  [sha256.Size]byte
-}
-
-// NewCache makes a cache of about that many bytes.
-func NewCache(bytes int) *Cache { return lru.New[cacheKey, []float32](bytes) }
 
 // Session serves one request, on one goroutine.
 type Session struct {
@@ -58,9 +46,9 @@ func (s *Session) Start(ctx context.Context, text string) {
 	if s.vectors == nil {
 		s.vectors, s.deadline = map[string]*future{}, time.Now().Add(Deadline)
 	}
-	f, key := &future{done: make(chan struct{})}, cacheKey{s.ModelID, sha256.Sum256([]byte(text))}
+	f, key := &future{done: make(chan struct{})}, vectorKey{s.ModelID, sha256.Sum256([]byte(text))}
 	s.vectors[text] = f
-	if vector, ok := s.Cache.Get(key); ok {
+	if vector, ok := s.Cache.vectors.Get(key); ok {
 		f.vector = vector
 		close(f.done)
 		return
@@ -70,7 +58,7 @@ func (s *Session) Start(ctx context.Context, text string) {
 		defer close(f.done)
 		defer cancel()
 		if f.vector, f.err = s.Model.Query(ctx, text); f.err == nil {
-			s.Cache.Put(key, f.vector, 4*len(f.vector)+200)
+			s.Cache.vectors.Put(key, f.vector, 4*len(f.vector)+entryOverhead)
 		}
 	}()
 }
