@@ -46,7 +46,10 @@ func (s *Service) Cards(ctx context.Context, req ListCardsRequest) (out CardPage
 		return out, err
 	}
 	out.Cards = []record.StoredCard{}
-	filter := golden.Filter{Sight: s.sight(req.Place), State: req.State, Flagged: bool(req.Flagged), After: pager.after}
+	filter := golden.Filter{Sight: s.sight(req.Place), Scope: req.Scope, State: req.State, Flagged: bool(req.Flagged), After: pager.after}
+	if len(s.caller.Scopes) == 1 {
+		filter.Scope = s.caller.Scopes[0]
+	}
 	err = s.readShelf(ctx, req.App, func(tx *db.Tx, shelf *db.Scope) error {
 		return golden.List(tx, shelf, filter, s.now(), func(c *golden.Card) bool {
 			room := pager.take(c.ID.Num, 2*(len(c.Text)+len(c.When)+len(c.Title)))

@@ -36,12 +36,18 @@ func Disown(tx *db.Tx, shelf *db.Scope, scope int64, erased func(record.Ref) boo
 }
 
 func forgetErased(tx *db.Tx, scope int64) error {
-	return execAll(tx, db.Args{scope},
-		"DELETE FROM card_traces WHERE scope = $1 AND trace NOT IN (SELECT name FROM traces WHERE scope = $1)",
-		"DELETE FROM occurrences WHERE scope = $1 AND lesson IN (SELECT num FROM units WHERE scope = $1 AND id IS NULL)",
-		"DELETE FROM failures WHERE scope = $1 AND failure NOT IN (SELECT failure FROM occurrences WHERE scope = $1)",
-		"UPDATE families SET traces = (SELECT count(DISTINCT trace) FROM occurrences WHERE scope = $1 AND family = families.num) WHERE scope = $1",
-		"DELETE FROM families WHERE scope = $1 AND traces = 0")
+	type lost struct{ family, failure int64 }
+	gone, err := db.Collect(tx, "DELETE FROM occurrences WHERE scope = $1 AND lesson IN (SELECT num FROM units WHERE scope = $1 AND id IS NULL) RETURNING family, failure",
+		db.Args{scope}, func(l *lost) []any { return []any{&l.family, &l.failure} })
+	for _, l := range gone {
+		err = record.First(err,
+			tx.Exec(`DELETE FROM failures WHERE scope = $1 AND failure = $3
+				AND NOT EXISTS (SELECT 1 FROM occurrences WHERE scope = $1 AND family = $2 AND failure = $3)`, scope, l.family, l.failure),
+			execAll(tx, db.Args{scope, l.family},
+				"UPDATE families SET traces = (SELECT count(DISTINCT trace) FROM occurrences WHERE scope = $1 AND family = $2) WHERE scope = $1 AND num = $2",
+				"DELETE FROM families WHERE scope = $1 AND num = $2 AND traces = 0"))
+	}
+	return record.First(err, tx.Exec("DELETE FROM card_traces WHERE scope = $1 AND trace NOT IN (SELECT name FROM traces WHERE scope = $1)", scope))
 }
 
 // Evict erases the cards of a locked shelf that came from an erased scope, except

@@ -86,6 +86,8 @@ func (c *Card) Cites(ref record.Ref) bool {
 // Filter keeps some of a shelf's cards.
 type Filter struct {
 	Sight Sight
+	// Scope, if Sight has only the one, lets the database pass over the rest.
+	Scope string
 	// State may be absent. A card counts as approved while any version of it serves.
 	State   record.State
 	Flagged bool
@@ -94,11 +96,11 @@ type Filter struct {
 
 // List visits the cards that pass a filter, oldest first, until visit returns false.
 func List(tx *db.Tx, shelf *db.Scope, f Filter, at record.Time, visit func(*Card) bool) error {
-	where, args := "AND c.num > $3", db.Args{f.After}
+	where, args := "AND c.num > $3 AND ($4 = '' OR c.reach = 0 OR h.name = $4)", db.Args{f.After, f.Scope}
 	if f.State == record.Approved {
 		where += " AND c.serving"
 	} else if f.State != "" {
-		where, args = where+" AND c.state = $4", append(args, string(f.State))
+		where, args = where+" AND c.state = $5", append(args, string(f.State))
 	}
 	if f.Flagged {
 		where += " AND " + isFlagged

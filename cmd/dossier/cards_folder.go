@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/golden/folder"
+	"github.com/dossier/dossier/record"
 )
 
 type exportCardsCommand struct {
@@ -44,6 +46,7 @@ func (cmd *importCardsCommand) Run(c *console) error {
 		if n.SourcesDropped > 0 && n.Added+n.Changed > 0 {
 			c.say("sources left out, as they name no evidence here: %d", n.SourcesDropped)
 		}
-		return n, fmt.Sprintf("%d added, %d changed, %d unchanged; %d approved\n", n.Added, n.Changed, n.Unchanged, n.Approved), err
+		app := oneLine(cmp.Or(cmd.App, set.App, record.Default), 80)
+		return n, fmt.Sprintf("app %s: %d added, %d changed, %d unchanged; %d approved\n", app, n.Added, n.Changed, n.Unchanged, n.Approved), err
 	})
 }

@@ -82,7 +82,7 @@ func TestAnyTextReadsBackTheSame(t *testing.T) {
 func TestCardsAsPeopleTypeThem(t *testing.T) {
 	want := record.Card{Kind: record.Pattern, Title: "1.10", Text: "Café first.\nThen tea.", Steps: []string{"007"}}
 	for _, content := range []string{
-		"title: 1.10\ntext: |-\n  Café first.\n  Then tea.\nsteps: [007]\n",
+		"title: 1.10\ntext: |-\n  Café first.\n  Then tea.\n#when: later\nsteps: [007]\nkind: pattern # for now\n",
 		"\ufeff# A note\r\n---\r\ntitle: '1.10'\r\nwhen:\r\ntext: |-\r\n  Café first.\r\n  Then tea.\r\nsteps: 007",
 		`{"title": "1.10", "text": "Café first.\nThen tea.", "steps": ["007"], "expires": null}`,
 	} {
@@ -105,6 +105,7 @@ func TestErrorsNameFileLineAndCure(t *testing.T) {
 		"text: a\nsteps: x, y":                 "line 2: steps may be one name or several",
 		"title: a\ntext: [b]":                  "line 2: text is not plain text",
 		"title: a\ntext: Note: this":           "line 2: this is not YAML",
+		"title: a\ntext: See bug #12 first":    "line 2: a # here starts a comment",
 		"text: a\ntext: b":                     "line 2: this is not YAML",
 		"title: a\ntext: caf\xe9":              "line 2: this is not UTF-8",
 		"text: a\n---\ntext: b":                "line 3: a second document",

@@ -92,13 +92,17 @@ func (f *faults) parse(text string) ast.Node {
 		f.note(t.Position.Line, errors.New("this is nested too deeply; a field takes text, or a list of it"))
 		return nil
 	}
+	if t := cutByComment(tokens); t != nil {
+		f.note(t.Position.Line, errors.New("a # here starts a comment, and the rest of the line would be lost; put the text in quotes, or a space after the #"))
+		return nil
+	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
 		line, cause := 1, err.Error()
 		if syntax, ok := errors.AsType[yaml.Error](err); ok {
 			line, cause = syntax.GetToken().Position.Line, syntax.GetMessage()
 		}
-		f.note(line, fmt.Errorf("this is not YAML (%s); indent with spaces, give each field once, and put text that holds \": \" in quotes", cause))
+		f.note(line, fmt.Errorf("this is not YAML (%s); use plain spaces, not tabs or no-break ones, give each field once, and quote text that holds \": \"", cause))
 		return nil
 	}
 	return f.only(parsed.Docs)
@@ -115,6 +119,16 @@ func tooDeep(tokens token.Tokens) *token.Token {
 			depth = max(depth-1, 0)
 		}
 		if indents := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType; depth > record.MaxDepth || indents && t.Position.Column > record.MaxDepth {
+			return t
+		}
+	}
+	return nil
+}
+
+// cutByComment finds text such as "see issue #12", whose end YAML takes for a comment.
+func cutByComment(tokens token.Tokens) *token.Token {
+	for _, t := range tokens {
+		if t.Type == token.CommentType && !strings.HasPrefix(t.Value, " ") && t.Prev != nil && t.Prev.Type == token.StringType && t.Prev.Position.Line == t.Position.Line {
 			return t
 		}
 	}
