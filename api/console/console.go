@@ -5,6 +5,7 @@ package console
 
 import (
 	"embed"
+	"io/fs"
 	"net/http"
 	"path"
 )
@@ -26,6 +27,7 @@ var mediaTypes = map[string]string{
 
 // Files serves the console, with its page at the root.
 func Files() http.Handler {
+	files, _ := fs.Sub(static, "static") // fails only for a malformed name
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Type", mediaTypes[path.Ext(r.URL.Path)])
@@ -35,6 +37,6 @@ func Files() http.Handler {
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-cache")
-		http.ServeFileFS(w, r, static, "static"+r.URL.Path)
+		http.FileServerFS(files).ServeHTTP(w, r)
 	})
 }
