@@ -144,16 +144,21 @@ func (b *builtin) Passages(ctx context.Context, texts []string) ([][]float32, er
 
 // inBackground runs work on up to n cores, and gives it a step to call often.
 func (b *builtin) inBackground(ctx context.Context, n int, work func(step func() error) error) error {
-	step := func() error {
-		b.giveWay()
-		return cmp.Or(ctx.Err(), context.Cause(b.life))
-	}
 	var workers errgroup.Group
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() error {
 			b.enter()
 			defer b.leave()
-			return work(step)
+			network, polled := newPoller(), time.Now()
+			defer network.close()
+			return work(func() error {
+				if time.Since(polled) >= pollEvery && b.full() {
+					network.poll()
+					polled = time.Now()
+				}
+				b.giveWay()
+				return cmp.Or(ctx.Err(), context.Cause(b.life))
+			})
 		})
 	}
 	return workers.Wait()

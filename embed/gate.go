@@ -50,6 +50,13 @@ func (g *gate) busy() bool {
 	return g.holds > 0 || time.Now().Before(g.busyUntil)
 }
 
+// full reports whether workers have every core.
+func (g *gate) full() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.workers >= runtime.GOMAXPROCS(0)
+}
+
 func (g *gate) places() int {
 	cores, now := runtime.GOMAXPROCS(0), time.Now()
 	switch {
@@ -84,9 +91,7 @@ func (g *gate) leave() {
 
 // giveWay lets other goroutines run, and waits if this worker is one too many.
 func (g *gate) giveWay() {
-	// Unlike Gosched, a sleep has the scheduler poll the network, which it
-	// otherwise does only every 10 ms while all cores are busy.
-	time.Sleep(time.Microsecond)
+	runtime.Gosched()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.workers--

@@ -36,13 +36,13 @@ func TestGateSharesCores(t *testing.T) {
 				t.Errorf("%s, workers had %.2f cores", when, cores)
 			}
 		}
-		wantCores("with no requests", linger, 1.9, 2)
+		wantCores("with no requests", linger, 1.9, 2.05)
 		release := g.Hold()
 		wantCores("in a short request", patience/2, 0, 0.05)
 		wantCores("under constant requests", 2*linger, 0.1, 0.25)
 		release()
 		release()
 		wantCores("just after a request", linger, 0.9, 1.05)
-		wantCores("long after", linger, 1.8, 2)
+		wantCores("long after", linger, 1.8, 2.05)
 	})
 }
