@@ -42,7 +42,8 @@ func (e *erasure) fact(ref record.Ref) error {
 	if err := t.EraseFact(e.tx, ref); err != nil {
 		return err
 	}
-	if err := e.lessons(t); err != nil || e.count.Units == 0 {
+	before := e.count.Units
+	if err := e.lessons(t); err != nil || e.count.Units == before {
 		return err
 	}
 	return e.distil(e.tx, e.scope, t)
@@ -57,6 +58,9 @@ func (e *erasure) trace(t *ledger.Trace) error {
 		e.gone[ref.String()] = true
 	}
 	e.count.Facts += t.Facts
+	if err := e.tx.Exec("DELETE FROM runs WHERE scope = $1 AND trace = $2", e.scope.ID, t.Ref.Num); err != nil {
+		return err
+	}
 	return e.lessons(t)
 }
 
@@ -71,12 +75,44 @@ func (e *erasure) lessons(t *ledger.Trace) error {
 func (e *erasure) everything() (err error) {
 	e.whole, e.count.Units = true, int(e.scope.LiveUnits)
 	e.count.Facts, err = ledger.Count(e.tx, e.scope)
+	return record.First(err, e.tx.Exec("DELETE FROM runs WHERE scope = $1", e.scope.ID))
+}
+
+// diagnoses erases the facts that quote an erased record, and then those that quote them or their lessons.
+func (e *erasure) diagnoses() error {
+	if e.whole {
+		return e.tx.Exec("DELETE FROM quotes WHERE scope = $1", e.scope.ID)
+	}
+	for followed := map[string]bool{}; len(followed) < len(e.gone); {
+		for source := range e.gone {
+			if !followed[source] {
+				followed[source] = true
+				if err := e.quoting(source); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (e *erasure) quoting(source string) error {
+	nums, err := db.Column[int64](e.tx, "DELETE FROM quotes WHERE scope = $1 AND source = $2 RETURNING fact", e.scope.ID, source)
+	for i := 0; err == nil && i < len(nums); i++ {
+		var f *record.StoredFact
+		if f, _, err = ledger.Get(e.tx, e.scope.Ref(record.FactRef, nums[i])); f != nil && err == nil {
+			err = e.fact(f.Ref)
+		}
+	}
 	return err
 }
 
-// finish follows the erased records into cards and bundles.
+// finish follows the erased records into diagnoses, cards and bundles.
 func (e *erasure) finish(event string) (err error) {
 	e.scope.Erasures++
+	if err := e.diagnoses(); err != nil {
+		return err
+	}
 	if err := e.cards(); err != nil {
 		return err
 	}

@@ -86,6 +86,9 @@ func (s *server) authenticated(next func(http.ResponseWriter, *http.Request, *do
 func (s *server) answer(route route) func(http.ResponseWriter, *http.Request, *dossier.Service) {
 	return func(w http.ResponseWriter, r *http.Request, caller *dossier.Service) {
 		out, err := route.call(w, r, caller)
+		if _, sent := out.(streamed); sent {
+			return
+		}
 		if bundle, ok := out.(*dossier.Bundle); ok && err == nil {
 			if out = encoded(bundle.Stored()); r.Method == http.MethodPost {
 				s.metrics.observeBundle(bundle)

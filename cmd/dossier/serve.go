@@ -14,6 +14,7 @@ import (
 
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/api"
+	"github.com/dossier/dossier/engines"
 	"github.com/dossier/dossier/internal/tokens"
 	"github.com/dossier/dossier/record"
 )
@@ -24,6 +25,7 @@ type serveCommand struct {
 	Listen string   `env:"DOSSIER_LISTEN" default:"127.0.0.1:7411" placeholder:"HOST:PORT" help:"The address to serve on. Defaults to ${default}."`
 	Host   []string `env:"DOSSIER_HOST" placeholder:"NAME" help:"A name that clients or a proxy call the server by, beside localhost and IP addresses. May be repeated."`
 	Link   bool     `help:"Print a new sign-in link for the console of a server that is running, and exit."`
+	App    []string `env:"DOSSIER_APP" sep:"none" placeholder:"DIR" help:"An app's folder, whose runs may then be started over HTTP. May be repeated."`
 	folderFlags
 }
 
@@ -33,6 +35,10 @@ func (cmd *serveCommand) Run(c *console) (err error) {
 	}
 	if cmd.Link {
 		return cmd.printLink(c)
+	}
+	apps, err := loadApps(c, cmd.App...)
+	if err != nil {
+		return err
 	}
 	go tokens.Load() // beside the rest of the start, so that the first bundle need not wait
 	listener, err := new(net.ListenConfig).Listen(c.ctx, "tcp", cmd.Listen)
@@ -47,10 +53,18 @@ func (cmd *serveCommand) Run(c *console) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, service.Close()) }()
+	host, err := engines.NewHost(c.ctx, service, apps...)
+	if err != nil {
+		return err
+	}
+	defer host.Close()
 	if err := announce(c, service, listener.Addr(), options.Data); err != nil {
 		return err
 	}
-	return serve(c.ctx, listener, api.Handler(service, append(cmd.Host, cmd.Listen)...), func(ctx context.Context) {
+	for _, a := range apps {
+		c.say("  app          %s, in %s", a.Name, a.Dir)
+	}
+	return serve(c.ctx, listener, api.WithApps(api.Handler(service, append(cmd.Host, cmd.Listen)...), host), func(ctx context.Context) {
 		if err := service.WaitForEmbedder(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("recall is by keyword only until the embedder is there", "error", err)
 		}

@@ -1,0 +1,160 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dossier/dossier"
+	"github.com/dossier/dossier/bucket"
+	"github.com/dossier/dossier/engines/app"
+	"github.com/dossier/dossier/engines/leaf"
+	"github.com/dossier/dossier/record"
+)
+
+// attempt takes one step through its phases: the bundle, production and validation.
+type attempt struct {
+	cycle    *Cycle
+	step     *app.Step
+	settings app.Settings
+	request  leaf.Request
+	// products names the needs that were not skipped.
+	products []string
+	// items holds those that an interrupted attempt finished.
+	items map[int]record.JSON
+	// facts and usage commit with the last checkpoint.
+	facts []record.Fact
+	usage Usage
+}
+
+// failure is the step's own, where any other error is the engine's. Its text, if any, is the outcome's.
+type failure struct{ text string }
+
+func (f failure) Error() string { return f.text }
+
+func fail(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err.Error()}
+}
+
+var errSkipped = errors.New("skipped")
+
+// attempt copies what a step needs of the state, which only Run's goroutine may touch.
+func (c *Cycle) attempt(s *app.Step) *attempt {
+	order := c.State.Order
+	a := &attempt{
+		cycle: c, step: s,
+		settings: app.Settings{Timeout: time.Duration(order.Timeout) * time.Millisecond, Budget: order.Budget}.Over(s.Settings),
+		request: leaf.Request{
+			Place: c.Lease.Place, Trace: c.Lease.Trace, Step: s.Name, Cycle: c.State.Cycle,
+			Inputs: map[string]record.JSON{}, Params: order.Params, Diagnosis: c.State.diagnosis,
+		},
+	}
+	for _, need := range s.Needs {
+		if a.request.Inputs[need] = c.State.Steps[need].Product; c.State.Steps[need].Phase == Passed {
+			a.products = append(a.products, need)
+		}
+	}
+	if before := c.State.Steps[s.Name]; before != nil && before.Definition == s.Definition {
+		a.items = before.items
+	}
+	return a
+}
+
+func (a *attempt) run(ctx context.Context) ended {
+	start := time.Now()
+	product, err := a.phases(ctx)
+	end, outcome := Checkpoint{Phase: Passed, Definition: a.step.Definition}, record.Fact{Kind: record.Outcome}
+	switch own, failed := errors.AsType[failure](err); {
+	case errors.Is(err, errSkipped):
+		end.Phase, outcome.Text = Skipped, "Skipped: its condition is false."
+	case failed && ctx.Err() == nil:
+		end.Phase, outcome.Status, outcome.Text = Failed, record.Failed, brief(own.text)
+	case err != nil:
+		return ended{err: cmp.Or(context.Cause(ctx), err)} // being stopped is no failure of the step
+	}
+	end.Usage = a.usage.Plus(Usage{MS: time.Since(start).Milliseconds()})
+	_ = a.cycle.spend(Usage{MS: end.MS}) // the next step asks again
+	a.add(outcome, end.Fact("", 0))
+	end.Product = product
+	return ended{a.step, end, a.cycle.Lease.Commit(ctx, a.facts...)}
+}
+
+func (a *attempt) phases(ctx context.Context) (record.JSON, error) {
+	if err := a.admit(); err != nil {
+		return nil, err
+	}
+	if err := a.cycle.Lease.Note(ctx, a.opening()...); err != nil {
+		return nil, err
+	}
+	product, err := a.produce(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.validate(product)
+}
+
+func (a *attempt) admit() error {
+	for _, condition := range a.step.Conditions {
+		if holds, err := condition.Holds(a.request.Vars()); !holds {
+			return cmp.Or(fail(err), errSkipped)
+		}
+	}
+	return nil
+}
+
+// opening states the step's task and obligations, so that its bundle has them.
+func (a *attempt) opening() (facts []record.Fact) {
+	if a.step.Description != "" {
+		facts = append(facts, record.Fact{Kind: record.Task, Name: "description", Source: record.Contract, Text: strings.TrimSpace(a.step.Description)})
+	}
+	if len(a.step.Obligations) > 0 {
+		facts = append(facts, record.Fact{Kind: record.Obligation, Name: "output", Source: record.Contract, Text: strings.Join(a.step.Obligations, "\n")})
+	}
+	return a.own(append(facts, Checkpoint{Phase: Started, Definition: a.step.Definition}.Fact("", 0)))
+}
+
+func (a *attempt) own(facts []record.Fact) []record.Fact {
+	for i := range facts {
+		facts[i].Step, facts[i].Cycle = a.step.Name, a.request.Cycle
+	}
+	return facts
+}
+
+func (a *attempt) add(facts ...record.Fact) { a.facts = append(a.facts, a.own(facts)...) }
+
+// usualReads leaves out checkpoints, which tell a step nothing.
+var usualReads = func() (reads []bucket.Read) {
+	for _, kind := range record.Kinds {
+		if kind != record.Checkpoint {
+			reads = append(reads, bucket.Read{Kind: kind})
+		}
+	}
+	return reads
+}()
+
+func (a *attempt) bundle(ctx context.Context) (string, error) {
+	reads, memory := usualReads, a.cycle.App.Memory
+	if len(a.settings.Reads) > 0 {
+		reads = append(slices.Clip(a.settings.Reads), bucket.Read{Kind: record.Diagnosis})
+	}
+	b, err := a.cycle.Service.Bundle(ctx, dossier.BundleRequest{
+		Place: a.request.Place, Trace: a.request.Trace, Step: a.step.Name,
+		// Its own name keeps the list from being empty, which would mean the products of all steps.
+		Needs:  append(slices.Clip(a.products), a.step.Name),
+		Budget: a.settings.Budget, Reads: reads, Shares: a.settings.Shares,
+		Recall: bucket.Recall{AlsoScopes: memory.AlsoScopes, Filter: memory.Filter},
+	})
+	if record.CodeOf(err) == record.CodeBudget {
+		return "", fail(fmt.Errorf("its bundle's %w", err))
+	} else if err != nil {
+		return "", err
+	}
+	return b.Text, nil
+}
