@@ -10,9 +10,9 @@ import (
 
 // Cache drops the values least recently used. It is safe for concurrent use.
 type Cache[K comparable, V any] struct {
-	mu     sync.Mutex
-	values *simplelru.LRU[K, sized[V]]
-	room   int
+	mu         sync.Mutex
+	values     *simplelru.LRU[K, sized[V]]
+	size, room int
 }
 
 type sized[V any] struct {
@@ -22,7 +22,7 @@ type sized[V any] struct {
 
 // New makes a cache of about that many bytes.
 func New[K comparable, V any](bytes int) *Cache[K, V] {
-	c := &Cache[K, V]{room: bytes}
+	c := &Cache[K, V]{size: bytes, room: bytes}
 	// It fails only for a count below 1.
 	c.values, _ = simplelru.NewLRU(math.MaxInt, func(_ K, dropped sized[V]) { c.room += dropped.bytes })
 	return c
@@ -40,7 +40,9 @@ func (c *Cache[K, V]) Get(key K) (V, bool) {
 func (c *Cache[K, V]) Put(key K, value V, bytes int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.values.Remove(key)
+	if c.values.Remove(key); bytes > c.size {
+		return
+	}
 	c.values.Add(key, sized[V]{value, bytes})
 	for c.room -= bytes; c.room < 0; {
 		c.values.RemoveOldest()
