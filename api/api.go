@@ -46,6 +46,8 @@ func Handler(service *dossier.Service, hosts ...string) http.Handler {
 		router.Method(route.method, route.path, s.authenticated(s.answer(route)))
 	}
 	s.mountConsole(router)
+	s.mountMCP(router)
+	s.mountOTLP(router)
 	return router
 }
 

@@ -26,6 +26,8 @@ type cli struct {
 
 	cardCommands
 	engineCommands
+	agentCommands
+	setupCommands
 }
 
 // console is what a command may touch beyond its flags.

@@ -1,0 +1,5 @@
+package api
+
+import "github.com/go-chi/chi/v5"
+
+func (s *server) mountMCP(chi.Router) {}
