@@ -10,10 +10,10 @@ import (
 )
 
 // BundleRequest asks for a Bundle.
-type (
-	BundleRequest = bucket.Request
-	Bundle        = bucket.Envelope
-)
+type BundleRequest = bucket.Request
+
+// Bundle is text for a model, and the account of it.
+type Bundle = bucket.Envelope
 
 // Bundle gives cited text for a model call, inside a token budget, and stores it.
 // If the facts that are required cannot fit, the Problem names the budget that would do.

@@ -74,7 +74,7 @@ type EditRequest struct {
 
 // EditCard makes a new candidate of a card. Its approved version serves until that is approved.
 func (s *Service) EditCard(ctx context.Context, req EditRequest) (*record.StoredCard, error) {
-	if err := record.First(s.caller.Require(Write, Review), req.Card.Check()); err != nil {
+	if err := record.First(s.caller.Require(Write, Review), req.Check()); err != nil {
 		return nil, err
 	}
 	cleanCard(&req.Card)

@@ -18,7 +18,10 @@ import (
 )
 
 // What every answer says that it took.
-const InputTokens, OutputTokens = 100, 10
+const (
+	InputTokens  = 100
+	OutputTokens = 10
+)
 
 // Request is what the server was sent.
 type Request struct {
