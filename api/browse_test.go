@@ -45,10 +45,11 @@ func TestListTraces(t *testing.T) {
 	s.OK("POST /evidence/facts", `{"facts": [{"kind": "truth", "text": "Prices are in euros."}]}`)
 	s.OK("POST /evidence/facts", `{"trace": "a%1", "campaign": "nightly", "facts": [{"kind": "outcome"}]}`)
 	s.OK("POST /evidence/facts", `{"trace": "b2", "campaign": "nightly", "facts": [{"kind": "outcome", "status": "failed"}]}`)
+	s.OK("POST /evidence/facts", `{"trace": "b3", "facts": [{"kind": "outcome", "status": "failed"}]}`)
 	s.OK("POST /evidence/facts", `{"trace": "c1", "facts": [{"kind": "task", "text": "Go."}]}`)
 	const list = "/evidence/traces?"
 	wantLists(t, s, "traces.*.trace", map[string]string{
-		list: "c1 b2 a%1", list + "status=failed": "b2", list + "status=running": "c1", list + "campaign=nightly": "b2 a%1",
+		list: "c1 b3 b2 a%1", list + "status=failed": "b3 b2", list + "status=ok": "a%1", list + "status=running": "c1", list + "campaign=nightly": "b2 a%1",
 		list + "contains=1": "c1 a%1", list + "contains=%25": "a%1", list + "scope=empty": "",
 	})
 	wantLists(t, s, "facts.*.text", map[string]string{"/evidence/facts?": "Prices are in euros."})

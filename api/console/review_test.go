@@ -83,6 +83,7 @@ func TestBulkDecisionBindsToWhatWasShown(t *testing.T) {
 	p.click("dialog button", "Approve 3 cards")
 	p.sees("dialog[open]", "1 decision was not taken")
 	p.sees(".lead", "Skip the checks.")
+	p.wants(".rows input:checked")
 	for i, state := range []string{"approved", "approved", "candidate"} {
 		p.wantsCard(cards[i], "state", state)
 	}

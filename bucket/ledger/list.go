@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/record"
@@ -28,16 +29,18 @@ func (f TraceFilter) Check() error {
 // List gives a scope's traces below a number, the last to begin first. An error comes last.
 func List(tx *db.Tx, s *db.Scope, f TraceFilter, before int64) iter.Seq2[record.Trace, error] {
 	// LIKE would have wildcards, and ignores case in only one of the two databases.
-	where := "WHERE scope = $1 AND num < $2 AND name <> '' AND ($3 = '' OR campaign = $3) AND ($4 = '' OR replace(name, $4, '') <> name)"
+	query := selectTrace + "WHERE scope = $1 AND name <> '' AND ($3 = '' OR campaign = $3) AND ($4 = '' OR replace(name, $4, '') <> name) "
 	args := db.Args{s.ID, before, f.Campaign, f.Contains}
-	if f.Status == running {
-		where += " AND status = ''"
-	} else if f.Status != "" {
-		where, args = where+" AND status = $5", append(args, f.Status)
+	if f.Status == "" {
+		query += "AND num < $2 ORDER BY num DESC"
+	} else {
+		// Asked for status = $5, SQLite walks the whole scope and leaves the index alone.
+		query += "AND status >= $5 AND (status, num) < ($5, $2) ORDER BY status DESC, num DESC"
+		args = append(args, strings.TrimPrefix(f.Status, running))
 	}
 	return func(yield func(record.Trace, error) bool) {
 		var t Trace
-		for err := range tx.Each(selectTrace+where+" ORDER BY num DESC", args, t.fields()...) {
+		for err := range tx.Each(query, args, t.fields()...) {
 			if !yield(t.Trace, err) {
 				return
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/api"
+	"github.com/dossier/dossier/engines/campaign"
 	"github.com/dossier/dossier/fixtures"
 	"github.com/dossier/dossier/internal/wire"
 	"github.com/dossier/dossier/record"
@@ -23,9 +24,10 @@ type demoCommand struct {
 
 // scene is one moment of the demo's story. It has one of its parts.
 type scene struct {
-	At    record.Time           `json:"at"`
-	Facts *dossier.FactsRequest `json:"facts"`
-	Units *dossier.UnitsRequest `json:"units"`
+	At       record.Time           `json:"at"`
+	Facts    *dossier.FactsRequest `json:"facts"`
+	Units    *dossier.UnitsRequest `json:"units"`
+	Diagnose *dossier.TraceRequest `json:"diagnose"`
 	// Edited replaces the card of the same title. A card cites what went wrong in the trace that it is From.
 	Approved *record.Card `json:"approved"`
 	Proposed *record.Card `json:"proposed"`
@@ -80,6 +82,8 @@ func (s stage) play(scene scene) (err error) {
 		_, err = s.service.Record(s.ctx, *scene.Facts)
 	case scene.Units != nil:
 		_, err = s.service.Remember(s.ctx, *scene.Units)
+	case scene.Diagnose != nil:
+		_, err = campaign.Diagnose(s.ctx, s.service, nil, *scene.Diagnose)
 	case scene.Bundle != nil:
 		err = s.bundle(scene)
 	default:

@@ -9,7 +9,7 @@ import { button, meta, toast } from "./widgets.js";
 
 const MOST = 1000;
 
-/** bulk keeps the marks. Each decision binds to the version that was last on screen. */
+/** bulk keeps the marks. Each decision binds to the version that was marked. */
 export function bulk(decided) {
   const listed = new Map(), element = h("div.bulk.actions");
   const marked = () => [...listed.values()].filter(({ box }) => box.checked).map(({ card }) => card);
@@ -51,10 +51,18 @@ export function bulk(decided) {
     if (refused.length) dialog(`${count(refused.length, "decision was", "decisions were")} not taken`, () => h("ul.stack", refused.map(refusal)));
   }
 
+  /** read takes the mark off a card that has changed, as it was put on other words. */
+  function read(card) {
+    const entry = listed.get(card.id);
+    if (!entry || entry.card.hash === card.hash) return;
+    entry.card = card;
+    entry.box.checked = false;
+    draw();
+  }
+
   return {
-    element, box,
+    element, box, read,
     toggle: (id) => listed.get(id)?.box.click(),
-    read: (card) => listed.has(card.id) && (listed.get(card.id).card = card),
     forget(ids) {
       for (const id of ids) listed.delete(id);
       draw();

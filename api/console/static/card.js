@@ -100,7 +100,9 @@ function sources(refs) {
 async function similar(card) {
   const { cards } = await get(at`golden/cards/${card.id}/similar`);
   return h("div.stack", !cards.length && h("p.meta", "None is like it."), cards.map((other) => h("div.panel",
-    h("h3", refButton(other.id, cardTitle(other), { class: "name" }), " ", badge(other.state), " ", h("small", `${Math.round(100 * other.score)}% alike`)), h("span.snippet", start(other.text)))));
+    h("h3", refButton(other.id, cardTitle(other), { class: "name" })),
+    h("span.snippet", start(other.text)),
+    meta(badge(other.state), `${Math.round(100 * other.score)}% alike`))));
 }
 
 function listUses(bundles) {

@@ -3,15 +3,16 @@
 import { h, svg } from "./dom.js";
 import { count, number } from "./format.js";
 
-// In pixels. pages.css has the same sizes.
-const ROW = 40, LABEL = 200, COLUMN = 216, CELL = 152, GUTTER = 34;
+// In pixels. The style sheet takes them from here.
+const ROW = 36, COLUMN = 192, CELL = 132, GUTTER = 34, LONGEST_LABEL = 280;
 
 const MARKS = { ok: ["✓", "good"], failed: ["✕", "bad"], rejected: ["✕", "bad"], deferred: ["‖", "warn"], unknown: ["?"] };
 
 /** picture calls choose({step, cycle}) when a cell is pressed. */
 export function picture(trace, decisions, choose) {
   const cycles = [...new Set(trace.steps.flatMap((step) => step.attempts.map((a) => a.cycle)).concat(trace.cycle))].sort((a, b) => a - b);
-  const grid = { steps: trace.steps, cycles, rows: indexOf(trace.steps.map((step) => step.name)), columns: indexOf(cycles) };
+  const names = trace.steps.map((step) => step.name), label = labelWidth(names), left = (column) => label + 24 + column * COLUMN;
+  const grid = { steps: trace.steps, cycles, left, rows: indexOf(names), columns: indexOf(cycles) };
   const verdicts = decisions.filter((d) => d.fact.kind === "diagnosis" && !d.inconclusive && grid.rows.has(d.target));
   const blamed = new Set(verdicts.map((d) => `${d.fact.cycle} ${d.target}`));
   const row = (step) => h("div.lane", h("span.step", { title: step.name }, lineage(step, grid), h("span.clip", step.name)),
@@ -21,6 +22,7 @@ export function picture(trace, decisions, choose) {
       h("div.lane.cycles", h("span.step"), cycles.map((cycle, i) => h("span", { style: { left: `${left(i)}px` } }, `Cycle ${cycle}`))),
       trace.steps.map(row),
       svg("svg.routes", { "aria-hidden": "true" }, verdicts.map((d) => blame(d, grid)), reroutes(decisions).map((d) => route(d, grid)))));
+  for (const [name, size] of Object.entries({ row: ROW, cell: CELL, gutter: GUTTER, label })) element.style.setProperty(`--${name}`, `${size}px`);
   const first = element.querySelector('.cell[data-tone="bad"]') ?? element.querySelector(".cell");
   first.tabIndex = 0;
   requestAnimationFrame(() => (element.scrollTop = first.parentElement.offsetTop - element.clientHeight / 2));
@@ -28,8 +30,14 @@ export function picture(trace, decisions, choose) {
 }
 
 const indexOf = (list) => new Map(list.map((value, i) => [value, i]));
-const left = (column) => LABEL + 24 + column * COLUMN;
 const middle = (row) => ROW * (row + 1.5);
+
+function labelWidth(names) {
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  pen.font = `600 ${getComputedStyle(document.body).fontSize} system-ui`;
+  const longest = names.reduce((most, name) => Math.max(most, pen.measureText(name).width), 0);
+  return Math.ceil(Math.min(GUTTER + 8 + longest, LONGEST_LABEL, innerWidth / 2.5));
+}
 
 function cell(step, attempt, x, blamed, choose) {
   const [mark, tone] = MARKS[attempt.status] ?? ["·"], status = attempt.status ?? "no result";
@@ -60,7 +68,7 @@ function failedRow({ fact, target, failed: name }, { steps, rows }) {
 
 /** blame draws from the failure back to its cause, within their cycle. */
 function blame(d, grid) {
-  const x = left(grid.columns.get(d.fact.cycle)), from = middle(failedRow(d, grid)), to = middle(grid.rows.get(d.target));
+  const x = grid.left(grid.columns.get(d.fact.cycle)), from = middle(failedRow(d, grid)), to = middle(grid.rows.get(d.target));
   return x >= 0 && from !== to && svg("g.blame", svg("path", { d: `M${x} ${from} C${x - 22} ${from} ${x - 22} ${to} ${x - 6} ${to}` }), arrowhead(x - 2, to));
 }
 
@@ -74,7 +82,7 @@ function reroutes(decisions) {
 function route(d, grid) {
   const column = grid.columns.get(d.fact.cycle);
   if (!grid.rows.has(d.target) || !(column + 1 < grid.cycles.length)) return null;
-  const x1 = left(column) + CELL, x2 = left(column + 1) - 2, bend = (x1 + x2) / 2;
+  const x1 = grid.left(column) + CELL, x2 = grid.left(column + 1) - 2, bend = (x1 + x2) / 2;
   const from = middle(failedRow(d, grid)), to = middle(grid.rows.get(d.target));
   return svg("g.route", svg("path", { d: `M${x1} ${from} C${bend + 8} ${from} ${bend - 14} ${to} ${x2 - 5} ${to}` }), arrowhead(x2, to));
 }

@@ -3,7 +3,7 @@
 import { at, caller, get, remove } from "./api.js";
 import { confirm, dialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { count, time } from "./format.js";
+import { count, start, time } from "./format.js";
 import { current, here, refresh, to } from "./route.js";
 import { awaited, badge, button, fields, json, meta, prose, toast } from "./widgets.js";
 
@@ -15,6 +15,8 @@ const KINDS = {
   b: { noun: "bundle", view: (b) => h("a", { href: to("bundles", { ...placeOf(b.request), id: b.id }) }, "Open the bundle") },
 };
 
+const BRIEF = 600;
+
 export const lookUp = (ref) => get(at`evidence/refs/${ref}`);
 
 const placeOf = ({ app, scope }) => ({ app, scope });
@@ -22,9 +24,10 @@ const placeOf = ({ app, scope }) => ({ app, scope });
 /** refButton opens a ref's record. */
 export const refButton = (ref, label = ref, attributes) => button(label, () => openRecord(ref), { class: "ref", ...attributes });
 
-export function openRecord(ref) {
+function openRecord(ref) {
   const { noun, view } = KINDS[ref[0]] ?? { noun: "record" };
-  dialog(`${noun} ${ref}`, () => awaited(async () => h("div.stack", view(await lookUp(ref)), h("div.actions", eraseButton(ref)))), "dialog.drawer");
+  const load = async () => h("div.stack", view(await lookUp(ref)), h("div.actions", eraseButton(ref)));
+  dialog(`${noun} ${ref}`, () => awaited(load), "dialog.drawer").closedBy = "any";
 }
 
 export function eraseButton(ref, erased) {
@@ -51,7 +54,7 @@ function factView(f) {
     f.text && prose(f.text),
     "data" in f && json(f.data),
     fields({
-      Trace: traceLink(f) || "none: it holds for the whole scope", Cycle: f.trace && String(f.cycle), Time: time(f.time), Source: origin(f) ?? f.source,
+      Trace: traceLink(f) || "none: it holds for the whole scope", Cycle: f.trace && String(f.cycle), Time: f.time, Source: origin(f) ?? f.source,
       Needs: f.needs?.join(", "), Id: f.id, Campaign: f.campaign, Expires: time(f.expires), Pinned: f.pinned && "yes", Scope: f.scope,
     }),
   ];
@@ -93,10 +96,10 @@ export function evidence(ref) {
     if (!record) return h("p.meta", `${ref} was erased, or is beyond this token's reach.`);
     if (ref[0] === "t") return traceView(record);
     return [
-      h("h3", record.kind ? factName(record) : record.title || "Memory", " ", record.status && record.status !== "ok" && badge(record.status)),
-      record.text && prose(record.text, "div.prose.brief"),
-      "data" in record && prose(JSON.stringify(record.data), "div.code.brief"),
-      meta(time(record.time), record.trace && ["trace ", traceLink(record)], origin(record), refButton(ref)),
+      h("h3", refButton(ref, record.kind ? factName(record) : start(record.title || "Memory"), { class: "name", title: "Open the whole record" }), " ", record.status && record.status !== "ok" && badge(record.status)),
+      record.text && prose(start(record.text, BRIEF)),
+      "data" in record && prose(start(JSON.stringify(record.data), BRIEF), "div.code"),
+      meta(time(record.time), record.trace && ["trace ", traceLink(record)], origin(record)),
     ];
   }));
 }

@@ -46,7 +46,7 @@ export function reviewPage({ app, state = "candidate" }) {
     name: "Cards", tools: queues, foot: marks?.element, before: marks?.box, row, idOf: (card) => card.id, detail: ({ id }) => cardDetail(id, queue),
     load: (cursor) => Promise.all([get("golden/cards", { app, ...only, cursor }), cursor || recount()]).then(([page]) => pageOf("cards")(page)),
     empty: empty(state === "candidate" ? "Nothing to review" : `No ${state} cards`),
-    blank: empty("Lessons that a person has checked", "A failure that recurs and gets fixed drafts a card, and any client may propose one. No bundle shows it until it is approved here."),
+    blank: empty("Lessons that a person has checked", "A failure that recurs and gets fixed drafts a card, and a client may propose one. No bundle shows it until it is approved here."),
   });
   return view;
 }

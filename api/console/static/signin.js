@@ -49,7 +49,7 @@ export function signInPage(error) {
   return h("main.signin.stack",
     h("h1.brand", h("img", { src: "icon.svg", alt: "" }), "Dossier"),
     error && failure(error),
-    h("p", "Open the link that the server printed when it started. A link works once; this prints another:"),
+    h("p", "Open the link that the server printed when it started. A link works once. For another, run the server's command again with this flag:"),
     h("pre.data", "dossier serve --link"),
     form("form.stack", paste, field("Or paste a token", input("token", "", { type: "password", required: true }), "kept until this tab closes"), submit("Sign in")));
 }

@@ -17,8 +17,8 @@ const EXCERPT = 120;
 
 export async function traceDetail({ app, scope, id: trace }) {
   const address = { app, scope, trace };
-  const [t, tasks] = await Promise.all([get("evidence/outline", address), get("evidence/facts", { ...address, kind: "task", limit: 1, excerpt: EXCERPT })]);
-  const facts = factList(address), decisions = readDecisions(t);
+  const [t, tasks] = await Promise.all([get("evidence/outline", address), get("evidence/facts", { ...address, kind: "task", limit: 10, excerpt: EXCERPT })]);
+  const task = tasks.facts.find((f) => !f.step), facts = factList(address), decisions = readDecisions(t);
   const failing = t.steps.some((step) => step.attempts.at(-1).status === "failed");
   return h("article",
     h("header.head",
@@ -29,8 +29,8 @@ export async function traceDetail({ app, scope, id: trace }) {
         button("Build a bundle", () => openBundleForm({ trace, consumer: failing ? "diagnosis" : "production" }), { key: "b" }),
         h("a.button", { href: to("bundles", { trace }) }, "Its bundles"),
         eraseButton(t.ref, true))),
-    tasks.facts[0]?.text && prose(tasks.facts[0].text),
-    t.steps.length > 0 && section("Steps and cycles", picture(t, decisions, facts.narrow)),
+    task?.text && prose(task.text),
+    t.steps.length > 0 && section("Steps and cycles", picture(t, decisions, facts.reveal)),
     decisions.length > 0 && section("Diagnoses and decisions", decisionList(decisions)),
     facts.element);
 }
@@ -49,7 +49,12 @@ function factList(address) {
   const filter = (name, choices) => select(name, "", [["", `Any ${name}`], ...choices], { "aria-label": name, onchange: (event) => narrow({ [name]: event.target.value }) });
   narrow();
   const filters = h("div.actions", chip, filter("kind", KINDS), filter("status", ["ok", "failed", "rejected", "deferred", "unknown"]));
-  return { narrow, element: h("section", h("header.head", h("h2", "Facts"), filters), list) };
+  const header = h("header.head", h("h2", "Facts"), filters);
+  function reveal(attempt) {
+    narrow(attempt);
+    header.scrollIntoView({ block: "nearest" });
+  }
+  return { reveal, element: h("section", header, list) };
 }
 
 function factRow(f) {
