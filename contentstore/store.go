@@ -5,15 +5,9 @@
 package contentstore
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"os"
-	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
@@ -32,8 +26,12 @@ type Store struct {
 // Open opens the index in a folder. What is damaged is dropped, to be indexed again.
 func Open(dir string) (*Store, error) {
 	s := &Store{queue: index.NewAnalysisQueue(1)}
-	if dropDamagedSegments(dir) != nil || s.open(dir) != nil || s.closeIfEmpty() {
-		if err := errors.Join(os.RemoveAll(dir), s.open(dir)); err != nil {
+	if checkRoot(dir) != nil || dropDamagedSegments(dir) != nil || s.open(dir) != nil || s.closeIfEmpty() {
+		err := os.RemoveAll(dir)
+		if err == nil {
+			err = s.open(dir)
+		}
+		if err != nil {
 			s.queue.Close()
 			return nil, fmt.Errorf("open the keyword index in %s: %w", dir, err)
 		}
@@ -42,20 +40,13 @@ func Open(dir string) (*Store, error) {
 }
 
 func (s *Store) open(dir string) (err error) {
-	// bolt maps its file, and faults where that was cut short.
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("damaged: %v", fault)
-		}
-	}()
 	s.bleve, err = scorch.NewScorch(scorch.Name, map[string]any{
 		"path":         dir,
 		"unsafe_batch": true, // the record can give again whatever a crash takes
 		"bolt_timeout": "1s", // else a second Open blocks for good
 		"scorchPersisterOptions": map[string]any{
 			"PersisterNapTimeMSec":      100, // small writes reach the disk together
-			"PersisterNapUnderNumFiles": 100 * runtime.GOMAXPROCS(0),
+			"PersisterNapUnderNumFiles": 200,
 		},
 	}, s.queue)
 	if err != nil {
@@ -76,33 +67,6 @@ func (s *Store) closeIfEmpty() bool {
 	}
 	_ = s.bleve.Close() // its files are about to go
 	return true
-}
-
-// dropDamagedSegments checks the sums that bleve writes and never reads.
-func dropDamagedSegments(dir string) error {
-	files, err := os.ReadDir(dir)
-	for _, file := range files {
-		if path := filepath.Join(dir, file.Name()); filepath.Ext(path) == ".zap" && !intact(path) {
-			err = errors.Join(err, os.Remove(path))
-		}
-	}
-	return err
-}
-
-func intact(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return false
-	}
-	sum := crc32.NewIEEE()
-	var want uint32
-	_, err = io.CopyN(sum, file, info.Size()-crc32.Size)
-	return err == nil && binary.Read(file, binary.BigEndian, &want) == nil && want == sum.Sum32()
 }
 
 // Close writes out the latest batches, which bleve alone would drop, and closes the index.

@@ -11,7 +11,7 @@ import (
 
 const (
 	// format must change with anything that changes what is indexed. It joins the key, so old indexes are rebuilt.
-	format = "1"
+	format = "2"
 	// batchChunks bounds the memory that indexing takes.
 	batchChunks = 4096
 )

@@ -35,9 +35,12 @@ const selfWord = "user"
 // findAuthors notes the authors that the query names.
 func (s *search) findAuthors() {
 	s.named.reset(len(s.view.authored))
+	s.namesSpeaker = false
 	for _, t := range s.terms {
 		s.name(t.Text)
+		s.namesSpeaker = s.namesSpeaker || !words.IsCommon(t.Text) && s.authoredUnder(t.Text) >= longConversation
 	}
+	s.namesAuthor = len(s.named.touched) > 0
 	if s.ofSelf {
 		s.name(selfWord)
 	}
@@ -68,13 +71,13 @@ func (s *search) authoredUnder(word string) (count int) {
 	return count
 }
 
-var fadeDays = knob("FADE", 7)
+const fade = 7 * 24 * time.Hour
 
 // inPeriod is 1 for a unit dated in a period that the query names. People tell of things afterwards, so it fades over the next days.
 func (s *search) inPeriod(num int32) (nearness float32) {
 	at := s.catalog.units[num].time
 	for _, p := range s.periods {
-		late := float64(at-p.To.UnixMicro()) / float64((24 * time.Hour).Microseconds()) / float64((*fadeDays))
+		late := float64(at-p.To.UnixMicro()) / float64(fade.Microseconds())
 		if at >= p.From.UnixMicro() && late < 6 {
 			nearness = max(nearness, float32(math.Exp(-max(late, 0))))
 		}

@@ -8,9 +8,10 @@ import (
 )
 
 // BM25's constants.
-var (
-	saturation   = knob("K1", 1.2)
-	lengthWeight = knob("B", 0.75)
+const (
+	saturation   = 1.2
+	lengthWeight = 0.75
+	usualTitle   = 6 // words
 )
 
 // matches is what the query's words say of each unit.
@@ -19,9 +20,9 @@ type matches struct {
 	chunks, units, windows, groups tally
 	pairs, titles, titleWords      tally
 	// covered is, by row, the weight of the query's words that a chunk holds, out of mass.
-	covered tally
-	mass    float32
-	codes   tally // by row: the rare codes that it holds
+	covered        tally
+	mass, dateMass float32
+	codes          tally // by row: the rare codes that it holds
 
 	// One word's counts at each level.
 	inUnit, inWindow, inGroup tally
@@ -34,7 +35,7 @@ func (m *matches) reset(units, rows int) {
 	for _, t := range []*tally{&m.units, &m.windows, &m.groups, &m.pairs, &m.titles, &m.titleWords, &m.inUnit, &m.inWindow, &m.inGroup} {
 		t.reset(units)
 	}
-	m.mass = 0
+	m.mass, m.dateMass = 0, 0
 }
 
 func (s *search) matchWords() error {
@@ -81,19 +82,16 @@ func (s *search) matchTerm(t term, postings []contentstore.Posting) {
 	// An author's name is as common as all that they wrote.
 	holders := min(len(s.inUnit.touched)+s.authoredUnder(t.Text), v.count)
 	weight := t.weight()
-	if s.authoredUnder(t.Text) > 0 {
-		weight *= *nameW
-	}
 	idf := weight * rarity(holders, v.count)
 	mass := s.weigh(t, holders)
-	isCode := t.Kind == words.Code && holders <= rareCode(v.count)
+	isCode := s.isRareCode(t, holders)
 	chunks := v.chunks.scorer(idf)
 	for _, p := range postings {
 		row := &rows[p.Row]
 		s.chunks.add(p.Row, chunks.score(float32(p.Count), float32(row.Words)))
 		s.covered.add(p.Row, mass)
 		if p.InTitle {
-			s.titles.add(row.Num, idf/(1-(*lengthWeight)+(*lengthWeight)*float32(row.TitleWords)/6))
+			s.titles.add(row.Num, idf/(1-lengthWeight+lengthWeight*float32(row.TitleWords)/usualTitle))
 			if t.Kind == words.Plain {
 				s.titleWords.add(row.Num, 1)
 			}
@@ -110,19 +108,6 @@ func (s *search) matchTerm(t term, postings []contentstore.Posting) {
 	}
 }
 
-var repeatPower, wholeWeight, charWeight = knob("REP", 0.5), knob("WHOLE", 0.5), knob("CHAR", 1)
-
-func (t term) weight() float32 {
-	weight := float32(math.Pow(float64(t.count), float64((*repeatPower))))
-	switch t.Kind {
-	case words.Whole:
-		return weight * (*wholeWeight)
-	case words.Character:
-		return weight * (*charWeight)
-	}
-	return weight
-}
-
 // spread lends one word's counts to windows and groups.
 func (s *search) spread() {
 	s.inWindow.reset(0)
@@ -136,13 +121,10 @@ func (s *search) spread() {
 	}
 }
 
-var nameW = knob("NAME", 1)
-var slack = knob("SLACK", 0)
-
-// matchPair scores the chunks in which one word follows another about as closely as in the query.
+// matchPair scores the chunks in which one word follows another at least as closely as in the query.
 func (s *search) matchPair(first, second []contentstore.Posting, gap uint8) {
 	s.inUnit.reset(0)
-	follows := func(a, b uint8) bool { return b-a-1 < gap+uint8(*slack) }
+	follows := func(a, b uint8) bool { return b-a-1 < gap }
 	for i, j := 0, 0; i < len(first) && j < len(second); {
 		switch a, b := &first[i], &second[j]; {
 		case a.Row < b.Row:
@@ -169,7 +151,7 @@ type scorer struct{ idf, base, perWord float32 }
 
 func (l *level) scorer(idf float32) scorer {
 	mean := float32(max(l.total, 1) / float64(max(l.count, 1)))
-	return scorer{idf, (*saturation) * (1 - (*lengthWeight)), (*saturation) * (*lengthWeight) / mean}
+	return scorer{idf, saturation * (1 - lengthWeight), saturation * lengthWeight / mean}
 }
 
 func (s scorer) score(count, length float32) float32 {

@@ -76,8 +76,7 @@ func (s *search) vectorSignals() {
 	theme := s.theme()
 	for i := range s.candidates {
 		num, x := s.candidates[i].num, &s.candidates[i].Signals
-		x[sMeaning] = s.meaning(num)
-		x[sMeanMeaning], x[sTheme] = x[sMeaning], x[sMeaning]
+		x[sMeanMeaning], x[sTheme] = s.meaning(num), s.meaning(num)
 		if l := s.likeness(num); l.Known {
 			x[sMeanMeaning], x[sTheme] = l.Mean/closeCosine, theme.Cosine(l)/closeCosine
 		}
@@ -101,7 +100,7 @@ func (s *search) theme() vectorstore.Theme {
 	for i := range s.candidates {
 		c := &s.candidates[i]
 		x := &c.Signals
-		likeliest.offer(scored{c.num, s.meaning(c.num) + *themeWords*(x[sUnit]+x[sWindow]+x[sAuthor]+x[sPeriod])})
+		likeliest.offer(scored{c.num, s.meaning(c.num) + 0.7*(x[sChunk]+x[sWindow]+x[sAuthor]+x[sPeriod])})
 	}
 	var units []*vectorstore.Likeness
 	for _, u := range likeliest.best() {
@@ -109,5 +108,3 @@ func (s *search) theme() vectorstore.Theme {
 	}
 	return s.probe.Theme(units)
 }
-
-var themeWords = knob("TW", 0.7)

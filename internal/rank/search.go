@@ -18,6 +18,8 @@ type Query struct {
 	Model int64
 	// Vector gives the embedding of Text, or nil. It is called at most once, after the work on keywords, and may block.
 	Vector func() []float32
+	// Baseline is what the function of that name gave for the model.
+	Baseline float32
 	// Now says what "last week" means. AsOf, if set, hides later units. At is when expiry and supersession are judged.
 	Now, AsOf, At record.Time
 	// Filter, Allow and ExceptTrace hide units before ranking. A hidden unit lends nothing to another.
@@ -27,21 +29,6 @@ type Query struct {
 	Limit       int
 	// Explain lists units whose fate the result must give.
 	Explain []int64
-}
-
-// Hit is a unit that matches.
-type Hit struct {
-	Num int64
-	// Revision is the one that was ranked, which may be later than the caller's snapshot.
-	Revision int64
-	// Score is on a scale of log odds, at most 10, and roughly comparable between scopes and queries.
-	Score float64
-	// Start and End are the bytes of the best chunk in that revision's text.
-	Start, End int
-	// Relevant says that it passes the gate.
-	Relevant bool
-	// Why names its strongest signals, and holds none of the user's text.
-	Why string
 }
 
 // Result is what a search found.
@@ -59,9 +46,9 @@ type Result struct {
 // Candidate is a unit that is scored in full.
 type Candidate struct {
 	Signals Signals
-	G       [10]float32
 	scored
-	row int32 // the chunk that the words match best
+	evidence float32
+	row      int32 // the chunk that the words match best
 }
 
 // Num gives the unit's number.
@@ -71,13 +58,13 @@ func (c *Candidate) Num() int64 { return int64(c.num) }
 type search struct {
 	*scope
 	asked
-	q             *Query
-	fitted        *Weights
-	screen        screen
-	view          *view
-	probe         *vectorstore.Probe
-	known, nw, am float32
-	cursor        int64
+	q                         *Query
+	fitted                    *Weights
+	screen                    screen
+	view                      *view
+	probe                     *vectorstore.Probe
+	namesAuthor, namesSpeaker bool
+	cursor                    int64
 	*scratch
 }
 
@@ -108,7 +95,7 @@ func (r *Ranker) Search(tx *db.Tx, s *db.Scope, q Query) (result Result, err err
 
 // Candidates gives what Search would put in order, for fitting the weights.
 func (r *Ranker) Candidates(tx *db.Tx, s *db.Scope, q Query) (candidates []Candidate, err error) {
-	err = r.run(tx, s, &q, func(s *search) { s.lab(); candidates = slices.Clone(s.candidates) })
+	err = r.run(tx, s, &q, func(s *search) { candidates = slices.Clone(s.candidates) })
 	return candidates, err
 }
 
@@ -187,8 +174,11 @@ func (s *search) result() Result {
 		}
 	}
 	slices.SortFunc(ranked, func(a, b *Candidate) int { return a.compare(b.scored) })
-	hits := s.gate(ranked[:min(len(ranked), max(s.q.Limit, leastCandidates))])
-	result := Result{Hits: hits[:min(len(hits), s.q.Limit)]}
+	result := Result{Hits: make([]Hit, min(len(ranked), s.q.Limit))}
+	for i := range result.Hits {
+		result.Hits[i] = s.hit(ranked[i])
+	}
+	s.gate().judge(ranked[:min(len(ranked), max(s.q.Limit, leastCandidates))], result.Hits)
 	result.Fates = s.fates(result.Hits)
 	for _, num := range slices.Sorted(maps.Keys(s.catalog.pinned)) {
 		if s.view.visible[num] {
@@ -226,19 +216,4 @@ func (s *search) fate(num int32) Fate {
 		return Outranked
 	}
 	return NoMatch
-}
-
-func (s *search) hit(c *Candidate) Hit {
-	span, row := s.keywords.Span(c.num), c.row
-	if l := s.likeness(c.num); l.Known && s.codes.sums[row] == 0 {
-		// The nearest passage wins unless the words clearly point elsewhere.
-		if near := span.From + int32(chunkOf(l.Place, int(span.To-span.From))); s.chunks.sums[near] >= s.chunks.sums[row]*0.6 {
-			row = near
-		}
-	}
-	h := Hit{Num: c.Num(), Revision: s.catalog.units[c.num].revision, End: int(s.keywords.Rows[row].End), Why: "keywords"}
-	if row > span.From {
-		h.Start = int(s.keywords.Rows[row-1].End)
-	}
-	return h
 }

@@ -5,7 +5,6 @@ import "math"
 // The signals. Each is about 0 to 1. docs/ranking.md explains them.
 const (
 	sChunk = iota
-	sUnit
 	sPairs
 	sCover
 	sTitle
@@ -24,7 +23,6 @@ const (
 	sSpecific
 	sLength
 	sOpens
-	sMeaning
 	sMeanMeaning
 	sWindowMeaning
 	sBestInWindow
@@ -35,11 +33,11 @@ const (
 
 // SignalNames names each signal.
 var SignalNames = [signalCount]string{
-	sChunk: "chunk", sUnit: "unit", sPairs: "pairs", sCover: "cover", sTitle: "title", sTitleShare: "title-share",
+	sChunk: "chunk", sPairs: "pairs", sCover: "cover", sTitle: "title", sTitleShare: "title-share",
 	sWindow: "window", sGroup: "group", sAnswer: "answer", sFollowUp: "follow-up",
 	sAuthor: "author", sFirstAuthor: "first-author", sPeriod: "period", sWhen: "when",
 	sTellsTime: "tells-time", sSelf: "self", sAsks: "asks", sSpecific: "specific", sLength: "length", sOpens: "opens",
-	sMeaning: "meaning", sMeanMeaning: "mean-meaning", sWindowMeaning: "window-meaning", sBestInWindow: "best-in-window",
+	sMeanMeaning: "mean-meaning", sWindowMeaning: "window-meaning", sBestInWindow: "best-in-window",
 	sAnswerMeaning: "answer-meaning", sTheme: "theme",
 }
 
@@ -63,10 +61,12 @@ func (s *search) wordSignals(c *Candidate) {
 	c.row = s.bestRow(num)
 	traits := s.keywords.Rows[c.row].Traits
 	titleWords := s.keywords.Rows[s.keywords.Span(num).From].TitleWords
-	x[sChunk], x[sUnit], x[sPairs] = s.chunks.sums[c.row], s.units.sums[num], s.pairs.sums[num]
+	x[sChunk], x[sPairs] = s.chunks.sums[c.row], s.pairs.sums[num]
 	x[sCover] = s.covered.sums[c.row] / max(s.mass, 1e-6)
 	x[sTitle], x[sTitleShare] = s.titles.sums[num], min(s.titleWords.sums[num]/float32(max(titleWords, 1)), 1)
 	x[sWindow], x[sGroup] = s.context(&s.windows).sums[num], s.context(&s.groups).sums[s.view.leader(num)]
+	// Length alone must not bury a huge unit.
+	x[sWindow], x[sGroup] = max(x[sWindow], 0.6*x[sChunk]), max(x[sGroup], 0.6*x[sChunk])
 	x[sAuthor], x[sFirstAuthor] = s.byNamedAuthor(num), s.byFirstAuthor(num)
 	x[sPeriod], x[sWhen] = s.inPeriod(num), flag(s.asksWhen && traits&tellsTime != 0)
 	if s.view.hasNeighbours(num) {

@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dossier/dossier/internal/rank/words"
@@ -63,4 +64,13 @@ func choose(all []words.Term) map[string]int {
 	take(mostTerms*3/4, slices.All(all), false)
 	take(mostTerms, slices.Backward(all), false)
 	return chosen
+}
+
+// weight grows slowly with repeats. A compound counts beside its parts, so for less.
+func (t term) weight() float32 {
+	weight := float32(math.Sqrt(float64(t.count)))
+	if t.Kind == words.Whole {
+		return weight / 2
+	}
+	return weight
 }

@@ -4,55 +4,51 @@ package rank
 
 var fitted = Weights{
 	WithVectors: Signals{
-		1.05,  // chunk
-		-1.1,  // unit
-		0.47,  // pairs
-		1.8,   // cover
-		1.01,  // title
-		2.17,  // title-share
-		1.34,  // window
+		0.38,  // chunk
+		0.49,  // pairs
+		1.19,  // cover
+		0.98,  // title
+		2.13,  // title-share
+		1.17,  // window
 		1.79,  // group
-		0.78,  // answer
-		0.77,  // follow-up
-		1.44,  // author
-		1.03,  // first-author
-		3.76,  // period
-		1.66,  // when
-		0.47,  // tells-time
-		0.45,  // self
-		-0.4,  // asks
-		0.52,  // specific
-		0.96,  // length
-		0.61,  // opens
-		-0.55, // meaning
-		1.5,   // mean-meaning
-		0.77,  // window-meaning
-		1.44,  // best-in-window
-		0.67,  // answer-meaning
-		0.98,  // theme
+		0.81,  // answer
+		0.88,  // follow-up
+		1.42,  // author
+		1.04,  // first-author
+		3.74,  // period
+		1.54,  // when
+		0.48,  // tells-time
+		0.44,  // self
+		-0.39, // asks
+		0.45,  // specific
+		1.14,  // length
+		0.72,  // opens
+		1.02,  // mean-meaning
+		0.73,  // window-meaning
+		1.57,  // best-in-window
+		0.59,  // answer-meaning
+		0.97,  // theme
 	},
 	WordsAlone: Signals{
-		1.47,  // chunk
-		-0.32, // unit
-		0.58,  // pairs
-		1.59,  // cover
-		1.81,  // title
-		3.06,  // title-share
-		2.65,  // window
-		2.55,  // group
-		1.29,  // answer
-		1.08,  // follow-up
+		1.06,  // chunk
+		0.57,  // pairs
+		1.75,  // cover
+		1.84,  // title
+		3.01,  // title-share
+		2.61,  // window
+		2.52,  // group
+		1.3,   // answer
+		1.1,   // follow-up
 		1.37,  // author
 		1.07,  // first-author
-		4.01,  // period
-		1.33,  // when
-		0.41,  // tells-time
-		0.59,  // self
+		3.93,  // period
+		1.15,  // when
+		0.43,  // tells-time
+		0.6,   // self
 		-0.35, // asks
 		0.51,  // specific
-		0.68,  // length
-		0.93,  // opens
-		0,     // meaning
+		0.66,  // length
+		0.94,  // opens
 		0,     // mean-meaning
 		0,     // window-meaning
 		0,     // best-in-window

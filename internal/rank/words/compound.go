@@ -152,5 +152,8 @@ func stem(word string) string {
 	}
 	env := snowballstem.NewEnv(word)
 	english.Stem(env)
-	return env.Current()
+	if word = env.Current(); len(word) > 5 {
+		return strings.TrimSuffix(word, "i") // the stemmer parts allergy from allergic, and injury from injured
+	}
+	return word
 }
