@@ -37,6 +37,8 @@ type Options struct {
 	Embed string
 	// Model is an embedder of your own, in place of Embed. The service closes it.
 	Model embed.Model
+	// SelectorModel, if given, reorders the cards of every app that has no model of its own.
+	SelectorModel *ModelProfile
 	// Progress is told how the model's download is going.
 	Progress io.Writer
 	// AdminToken is accepted as an admin token, and never stored.
@@ -91,6 +93,9 @@ func Open(ctx context.Context, o Options) (_ *Service, err error) {
 	}
 	if err == nil {
 		c.ranker, err = rank.Open(filepath.Join(o.Data, "index"), o.IndexMemory)
+	}
+	if err == nil {
+		err = c.itself().UseSelector("", SelectorSettings{Model: o.SelectorModel})
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.close())

@@ -67,7 +67,7 @@ func (s *Service) EraseScope(ctx context.Context, place record.Place) (Erased, e
 func (s *Service) EraseRef(ctx context.Context, req RefRequest) (Erased, error) {
 	ref, _ := record.ParseRef(req.Ref)
 	roles := []Role{Write}
-	if ref.Kind == record.CardRef {
+	if ref.Kind == record.CardRef || s.caller.Session {
 		roles = append(roles, Review)
 	}
 	if err := s.caller.Require(roles...); err != nil {

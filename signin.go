@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/dossier/dossier/internal/audit"
@@ -69,42 +68,18 @@ func (s *Service) SignIn(ctx context.Context, req SignInRequest) (Token, error) 
 }
 
 func (c *core) inSession(name string) *Service {
-	return &Service{c, policy.Caller{Name: name, Grant: Grant{Role: Review}}}
+	return &Service{c, policy.Caller{Name: name, Grant: Grant{Role: Review}, Session: true}}
 }
 
-// Identify is Authenticate for a door that also takes the console's sessions.
-func (s *Service) Identify(ctx context.Context, token string) (*Service, error) {
-	as, refusal := s.Authenticate(ctx, token)
-	if record.CodeOf(refusal) != record.CodeUnauthorized {
-		return as, refusal
-	}
-	var name string
-	err := s.db.Read(ctx, func(tx *db.Tx) error {
-		_, err := tx.Get("SELECT name FROM sign_ins WHERE hash = $1 AND expires > $2", db.Args{policy.Hash(token), s.now()}, &name)
-		return err
-	})
-	if name == "" {
-		return nil, record.First(err, refusal)
-	}
-	return s.inSession(name), nil
+// session finds the console's session that a token opened.
+func (c *core) session(tx *db.Tx, token string) (caller policy.Caller, found bool, err error) {
+	found, err = tx.Get("SELECT name FROM sign_ins WHERE hash = $1 AND name IS NOT NULL AND expires > $2", db.Args{policy.Hash(token), c.now()}, &caller.Name)
+	return c.inSession(caller.Name).caller, found, err
 }
 
 // SignOut ends the caller's session. A token has none, and stays valid.
 func (s *Service) SignOut(ctx context.Context, _ struct{}) (struct{}, error) {
 	return struct{}{}, s.db.Write(ctx, func(tx *db.Tx) error { return tx.Exec("DELETE FROM sign_ins WHERE name = $1", s.caller.Name) })
-}
-
-// eraser gives the caller as it stands for an erasure: a session may erase, though it may not write.
-func (s *Service) eraser() *Service {
-	if !strings.HasPrefix(s.caller.Name, sessionPrefix) {
-		return s
-	}
-	return &Service{s.core, policy.Caller{Name: s.caller.Name, Grant: Grant{Role: Admin}}}
-}
-
-// EraseInConsole is EraseRef, which a session may call too.
-func (s *Service) EraseInConsole(ctx context.Context, req RefRequest) (Erased, error) {
-	return s.eraser().EraseRef(ctx, req)
 }
 
 // Identity says who a caller is, and what it may do beyond reading.
@@ -116,5 +91,5 @@ type Identity struct {
 
 // Caller says who is calling.
 func (s *Service) Caller(context.Context, struct{}) (Identity, error) {
-	return Identity{s.caller, s.caller.Require(Review) == nil, s.eraser().caller.Require(Write) == nil}, nil
+	return Identity{s.caller, s.caller.Require(Review) == nil, s.caller.Session || s.caller.Require(Write) == nil}, nil
 }

@@ -54,7 +54,12 @@ func (s *Service) Authenticate(ctx context.Context, token string) (*Service, err
 		return &Service{s.core, policy.Caller{Name: "admin", Grant: Grant{Role: Admin}}}, nil
 	}
 	as, found := &Service{core: s.core}, false
-	err := s.db.Read(ctx, func(tx *db.Tx) (err error) { as.caller, found, err = policy.Holder(tx, token); return err })
+	err := s.db.Read(ctx, func(tx *db.Tx) (err error) {
+		if as.caller, found, err = policy.Holder(tx, token); !found && err == nil {
+			as.caller, found, err = s.session(tx, token)
+		}
+		return err
+	})
 	if !found {
 		return nil, record.First(err, record.Refuse(record.CodeUnauthorized, "", "the token is missing or unknown; send Authorization: Bearer TOKEN, with one from `dossier token`"))
 	}

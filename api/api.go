@@ -76,7 +76,7 @@ func (s *server) authenticated(next func(http.ResponseWriter, *http.Request, *do
 		if !strings.EqualFold(scheme, "Bearer") {
 			token = ""
 		}
-		caller, err := s.service.Identify(r.Context(), strings.TrimSpace(token))
+		caller, err := s.service.Authenticate(r.Context(), strings.TrimSpace(token))
 		if err != nil {
 			fail(w, r, err)
 			return

@@ -22,7 +22,6 @@ func (s *server) mountConsole(router chi.Router) {
 	router.Post("/console/session", func(w http.ResponseWriter, r *http.Request) { signIn(w, r, s.service) })
 	for _, route := range []route{
 		to("DELETE", "/console/session", "", "", (*service).SignOut),
-		to("DELETE", "/console/refs/{ref}", "", "", (*service).EraseInConsole),
 	} {
 		router.Method(route.method, route.path, s.authenticated(s.answer(route)))
 	}

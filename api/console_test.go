@@ -67,7 +67,7 @@ func TestSessionEnds(t *testing.T) {
 
 func TestSessionReviewsAndErasesAndNoMore(t *testing.T) {
 	s := servicetest.Start(t, servicetest.KeywordsOnly)
-	erase := "DELETE /console/refs/" + s.OK("POST /memory/units", `{"units": [{"text": "A note."}]}`).Text("refs.0")
+	erase := "DELETE /evidence/refs/" + s.OK("POST /memory/units", `{"units": [{"text": "A note."}]}`).Text("refs.0")
 	card := s.OK("POST /golden/cards", `{"kind": "pattern", "text": "A lesson."}`)
 	answers(t, s.As(`{"role": "review"}`), http.StatusForbidden, erase, "")
 

@@ -135,7 +135,8 @@ func (d *digester) joinsBareOK(f *ledger.Fact) bool {
 	return true
 }
 
-// probesOf asks for the query, for the latest distinct failures, and for the task and step.
+// probesOf asks for the query, for the latest distinct failures, for the task and step,
+// and for what that step got wrong before.
 func probesOf(r *reports) (probes []probe.Probe) {
 	if r.Query != "" {
 		probes = append(probes, probe.Probe{Text: r.Query, Limit: recallDepth(r.Budget)})
@@ -155,6 +156,9 @@ func probesOf(r *reports) (probes []probe.Probe) {
 			p.Bonus, p.Limit = -2, 30 // a query or a failure says better what is wanted now
 		}
 		probes = append(probes, p)
+	}
+	if r.Step != "" && len(asked) == 0 {
+		probes = append(probes, memory.StepProbe(r.Step))
 	}
 	return probes
 }

@@ -2,6 +2,7 @@ package bucket
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dossier/dossier/internal/tokens"
 	"github.com/dossier/dossier/record"
@@ -84,7 +85,9 @@ func (it *item) line(body string, cut bool) string {
 		it.quotedLabel = new(inline(it.label()))
 	}
 	line := *it.quotedLabel
-	if body = quote(body); line != "" && body != "" {
+	if body = quote(body); strings.HasPrefix(line, "(") && strings.HasSuffix(line, ")") {
+		line += " " // it has only notes
+	} else if line != "" && body != "" {
 		line += ": "
 	}
 	if line += body; cut {

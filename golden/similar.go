@@ -27,7 +27,7 @@ const (
 type sketch []byte
 
 func termsOf(text string) []words.Term {
-	return new(words.Reader).Append(nil, text[:min(len(text), sketchBytes)])
+	return words.Append(nil, text[:min(len(text), sketchBytes)])
 }
 
 func sketchOfCard(c record.Card) sketch {

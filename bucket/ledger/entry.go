@@ -37,7 +37,15 @@ type cutting struct {
 const keptExcerpts = 6
 
 // Bytes gives the size of its text and data.
-func (e *Entry) Bytes() int { return len(e.Text) + len(e.Data) }
+func (e *Entry) Bytes() int { return len(e.Text) + len(e.shownData()) }
+
+// shownData leaves out the data of the service's own facts, whose text says the same.
+func (e *Entry) shownData() record.JSON {
+	if e.Validated && e.Text != "" && (e.Kind == record.Diagnosis || e.Kind == record.Control) {
+		return nil
+	}
+	return e.Data
+}
 
 // Signature gives a failure's stable form.
 func (e *Entry) Signature() string {
@@ -75,7 +83,7 @@ func (e *Entry) Terms() []uint32 {
 }
 
 // Whole gives its text and then its data.
-func (e *Entry) Whole() string { return joinParts(e.Text, string(e.Data)) }
+func (e *Entry) Whole() string { return joinParts(e.Text, string(e.shownData())) }
 
 // Excerpt is Whole, cut to about limit tokens.
 func (e *Entry) Excerpt(limit int, focus string) (text string, cut bool) {
@@ -96,7 +104,7 @@ func (e *Entry) Excerpt(limit int, focus string) (text string, cut bool) {
 
 // cut gives the data half of the limit, and whatever the text does not need.
 func (e *Entry) cut(limit int, focus string) (string, bool) {
-	if len(e.Data) == 0 {
+	if len(e.shownData()) == 0 {
 		return excerpt.Text(e.Text, limit, focus)
 	}
 	forText, short := tokens.Within(e.Text, limit/2)

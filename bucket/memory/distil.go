@@ -89,6 +89,9 @@ func Distil(tx *db.Tx, s *db.Scope, v *ledger.View) error {
 		}
 		units, written[u.ID] = append(units, u), true
 	}
+	if u := message(v); u != nil {
+		units, written[u.ID] = append(units, u), true
+	}
 	for _, u := range earlier {
 		if !written[u.ID] {
 			// It lapses but stays, so that erasing its sources still finds the bundles that showed it.

@@ -146,7 +146,8 @@ func (s *story) fix(failure, pass *ledger.Fact) *draft {
 			if f.Kind == record.Product && f.Step != failure.Step {
 				rerun = append(rerun, f.Step)
 			}
-			if len(changes) < changesShown {
+			// Once something upstream has changed, the step's own product is only the effect.
+			if len(changes) < changesShown && (f.Step != failure.Step || len(changes) == 0) {
 				if change := Difference(old, f); change != "" {
 					changes, d.sources = append(changes, "In "+cmp.Or(f.Step, f.Name)+", "+change), append(d.sources, old, f)
 				}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/internal/probe"
@@ -41,6 +43,13 @@ func FailureProbes(f *ledger.Fact) []probe.Probe {
 		{Text: headline, About: "like a current failure", Limit: 40},
 		{Text: headline, About: "fixed a like failure", Limit: 20, Bonus: 2, Filter: onlyFixed},
 	}
+}
+
+// StepProbe asks what went wrong in a step before, and was fixed, so that it need not go wrong again.
+func StepProbe(step string) probe.Probe {
+	tag, _ := json.Marshal(map[string]string{"step": step}) // a checked name always encodes
+	ofStep, _ := record.ParseFilter(tag)
+	return probe.Probe{Text: step, About: "fixed in this step before", Limit: 3, Bonus: -1, Filter: slices.Concat(onlyFixed, ofStep)}
 }
 
 // Recall asks the probes, and gates what they find. It accounts for the units to explain.

@@ -7,6 +7,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"github.com/dossier/dossier"
+	"github.com/dossier/dossier/internal/llm"
 	"github.com/dossier/dossier/record"
 )
 
@@ -17,6 +18,8 @@ const smallBacklog = 2000
 type folderFlags struct {
 	Data  string `env:"DOSSIER_DATA" placeholder:"DIR" help:"The data folder. Defaults to dossier in your data directory."`
 	Embed string `env:"DOSSIER_EMBED" placeholder:"MODEL" help:"builtin, builtin:NAME, builtin:FOLDER, ollama:MODEL, openai:MODEL or none. Defaults to the folder's model, at first builtin."`
+
+	SelectorModel string `env:"DOSSIER_SELECTOR_MODEL" placeholder:"MODEL" help:"ollama:MODEL or openai:MODEL, to reorder the cards of bundles."`
 }
 
 // placeFlags say where in the folder a command works.
@@ -33,7 +36,11 @@ func (f folderFlags) options(c *console) dossier.Options {
 	if f.Data == "" {
 		f.Data = filepath.Join(xdg.DataHome, "dossier")
 	}
-	return dossier.Options{Data: f.Data, Embed: f.Embed, Progress: c.err}
+	options := dossier.Options{Data: f.Data, Embed: f.Embed, Progress: c.err}
+	if f.SelectorModel != "" {
+		options.SelectorModel = new(llm.ProfileOf(f.SelectorModel))
+	}
+	return options
 }
 
 // with opens the folder for one command.

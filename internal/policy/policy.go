@@ -42,6 +42,8 @@ func (g Grant) Check() error {
 type Caller struct {
 	Name string `json:"name" doc:"Stands for the token in reviews and the audit log."`
 	Grant
+	// Session marks a person in the console, who may erase by ref though they may not write.
+	Session bool `json:"-"`
 }
 
 // Require refuses a caller that has none of the roles.

@@ -20,7 +20,7 @@ func Hash(token string) []byte {
 func Issue(tx *db.Tx, g Grant) (token string, c Caller, err error) {
 	token = "dsr_" + rand.Text()
 	hash := Hash(token)
-	c = Caller{fmt.Sprintf("%s-%x", g.Role, hash[:4]), g}
+	c = Caller{Name: fmt.Sprintf("%s-%x", g.Role, hash[:4]), Grant: g}
 	body, err := json.Marshal(c)
 	if err != nil {
 		return "", c, err

@@ -33,7 +33,7 @@ function openRecord(ref) {
 export function eraseButton(ref, erased) {
   const { noun } = KINDS[ref[0]];
   const erase = async () => {
-    const counts = Object.entries(await remove(at`console/refs/${ref}`)).filter(([, n]) => n);
+    const counts = Object.entries(await remove(at`evidence/refs/${ref}`)).filter(([, n]) => n);
     toast(`Erased ${counts.map(([name, n]) => count(n, name.slice(0, -1))).join(", ") || `the ${noun}`}.`);
     refresh(here({ id: erased || current().params.id === ref ? null : current().params.id }));
   };
