@@ -15,12 +15,17 @@ const (
 	sampleSize = 128
 )
 
+// block is as long as the commonest vectors, or divides them, so that the scan's loop is unrolled.
+type block [6]uint64
+
+const blockBits = 6 * 64
+
 // codes holds a bit for each dimension of each vector: which side of the centre it lies on.
 type codes struct {
 	sample sample
 	centre []float32 // nil while the codes are not in use, or are all out of date
-	width  int       // words to a code
-	bits   []uint64
+	width  int       // blocks to a code
+	bits   []block
 	owners []passage
 	// The units that have changed since the codes were made.
 	added, dropped map[int32]bool
@@ -75,11 +80,11 @@ func (s *Store) Settle() {
 }
 
 func (s *Store) recode() {
-	c := codes{sample: s.sample(), width: (s.dimensions + 63) / 64, added: map[int32]bool{}, dropped: map[int32]bool{}}
+	c := codes{sample: s.sample(), width: (s.dimensions + blockBits - 1) / blockBits, added: map[int32]bool{}, dropped: map[int32]bool{}}
 	sum, count := s.Sum(c.sample.nums())
 	c.centre = vek32.MulNumber(sum, 1/float32(max(count, 1)))
 	c.owners = make([]passage, 0, s.collection.Count())
-	c.bits = make([]uint64, 0, cap(c.owners)*c.width)
+	c.bits = make([]block, 0, cap(c.owners)*c.width)
 	s.codes = c
 	for num := range s.passages {
 		s.encode(int32(num))
@@ -97,18 +102,25 @@ func (s *Store) encode(num int32) {
 }
 
 // appendSigns sets a bit for each negative dimension.
-func appendSigns(code []uint64, v []float32) []uint64 {
-	for part := range slices.Chunk(v, 64) {
-		var word uint64
-		for i, x := range part {
-			word |= uint64(math.Float32bits(x)>>31) << (i & 63)
+func appendSigns(code []block, v []float32) []block {
+	for dimensions := range slices.Chunk(v, blockBits) {
+		var b block
+		for i := 0; 64*i < len(dimensions); i++ {
+			b[i] = signs(dimensions[64*i : min(64*i+64, len(dimensions))])
 		}
-		code = append(code, word)
+		code = append(code, b)
 	}
 	return code
 }
 
-func (c *codes) code(row int) []uint64 { return c.bits[row*c.width:][:c.width] }
+func signs(v []float32) (word uint64) {
+	for _, x := range slices.Backward(v) {
+		word = word<<1 | uint64(math.Float32bits(x)>>31)
+	}
+	return word
+}
+
+func (c *codes) code(row int) []block { return c.bits[row*c.width:][:c.width] }
 
 func (c *codes) removeDropped() {
 	if len(c.dropped) == 0 {

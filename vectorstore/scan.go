@@ -53,8 +53,8 @@ type scanned struct {
 }
 
 // scan finds the count nearest codes by Hamming distance, and all that tie with the last of them.
-func (c *codes) scan(query []uint64, count int, visible []bool) []scanned {
-	bound := 64 * c.width
+func (c *codes) scan(query []block, count int, visible []bool) []scanned {
+	bound := blockBits * c.width
 	at := make([]int, bound+1) // how many rows lie at each distance
 	within := 0
 	rows := make([]scanned, 0, 4*count)
@@ -74,11 +74,15 @@ func (c *codes) scan(query []uint64, count int, visible []bool) []scanned {
 }
 
 // firstWithin counts the codes before the first that is at most bound from the query.
-func firstWithin(codes, query []uint64, bound int) (skipped, distance int) {
+//
+//go:noinline
+func firstWithin(codes, query []block, bound int) (skipped, distance int) {
 	for ; len(codes) >= len(query); codes, skipped = codes[len(query):], skipped+1 {
 		distance = 0
-		for i, word := range query {
-			distance += bits.OnesCount64(word ^ codes[i])
+		for i := range query {
+			q, c := &query[i], &codes[i]
+			distance += bits.OnesCount64(q[0]^c[0]) + bits.OnesCount64(q[1]^c[1]) + bits.OnesCount64(q[2]^c[2]) +
+				bits.OnesCount64(q[3]^c[3]) + bits.OnesCount64(q[4]^c[4]) + bits.OnesCount64(q[5]^c[5])
 		}
 		if distance <= bound {
 			break
@@ -91,7 +95,7 @@ func firstWithin(codes, query []uint64, bound int) (skipped, distance int) {
 type table [][256]float32
 
 func signTable(query []float32, width int) table {
-	t := make(table, 8*width)
+	t := make(table, width*blockBits/8)
 	for i, x := range query {
 		sums, bit := &t[i/8], 1<<(i%8)
 		for lower := range bit {
@@ -102,11 +106,14 @@ func signTable(query []float32, width int) table {
 }
 
 // against is lowest for the code that agrees best with the query itself, not only with its signs.
-func (t table) against(code []uint64) (sum float32) {
-	for i, word := range code {
-		s := (*[8][256]float32)(t[8*i:])
-		sum += s[0][byte(word)] + s[1][byte(word>>8)] + (s[2][byte(word>>16)] + s[3][byte(word>>24)]) +
-			(s[4][byte(word>>32)] + s[5][byte(word>>40)] + (s[6][byte(word>>48)] + s[7][byte(word>>56)]))
+func (t table) against(code []block) (sum float32) {
+	for i := range code {
+		for _, word := range &code[i] {
+			s := (*[8][256]float32)(t)
+			sum += s[0][byte(word)] + s[1][byte(word>>8)] + (s[2][byte(word>>16)] + s[3][byte(word>>24)]) +
+				(s[4][byte(word>>32)] + s[5][byte(word>>40)] + (s[6][byte(word>>48)] + s[7][byte(word>>56)]))
+			t = t[8:]
+		}
 	}
 	return sum
 }

@@ -128,5 +128,5 @@ func (s *Store) Sum(nums []int32) (sum []float32, count int) {
 // Bytes estimates the memory that the store holds.
 func (s *Store) Bytes() int {
 	const chromemOverhead = 150
-	return s.collection.Count()*(4*s.dimensions+chromemOverhead) + 8*(cap(s.codes.bits)+cap(s.codes.owners))
+	return s.collection.Count()*(4*s.dimensions+chromemOverhead) + cap(s.codes.bits)*blockBits/8 + cap(s.codes.owners)*8
 }

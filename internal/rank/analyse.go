@@ -19,7 +19,6 @@ const (
 
 // analyser turns units into what the keyword index holds.
 type analyser struct {
-	reader words.Reader
 	terms  []words.Term
 	places map[string]int // of words in a chunk's uses
 }
@@ -37,9 +36,9 @@ func (a *analyser) analyse(u *record.Unit) []contentstore.Chunk {
 }
 
 func (a *analyser) chunk(title, text string) contentstore.Chunk {
-	a.terms = a.reader.Append(a.terms[:0], title)
+	a.terms = words.Append(a.terms[:0], title)
 	inTitle := len(a.terms)
-	a.terms = a.reader.Append(a.terms, text)
+	a.terms = words.Append(a.terms, text)
 	return contentstore.Chunk{
 		Uses: a.uses(inTitle),
 		Shape: contentstore.Shape{

@@ -133,7 +133,7 @@ func (c *catalog) placeInGroup(num int32) int {
 func (c *catalog) author(name string) int32 {
 	author, isNew := c.authors.number(name)
 	if isNew {
-		for _, t := range new(words.Reader).Append(nil, name) {
+		for _, t := range words.Append(nil, name) {
 			if t.Kind != words.Stop && t.Kind != words.Character {
 				c.authorsByWord[t.Text] = append(c.authorsByWord[t.Text], author)
 			}

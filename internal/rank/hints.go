@@ -20,7 +20,7 @@ type asked struct {
 const hintBytes = 2 << 10
 
 func parse(q *Query) asked {
-	all := new(words.Reader).Append(nil, q.Text)
+	all := words.Append(nil, q.Text)
 	start := q.Text[:runeStart(q.Text, min(len(q.Text), hintBytes))]
 	parsed := asked{terms: queryTerms(all), asksWhen: period.AsksWhen(start), ofSelf: namesSelf(all[:min(len(all), hintBytes/8)])}
 	if !q.Now.IsZero() {

@@ -4,6 +4,8 @@
 package words
 
 import (
+	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -30,13 +32,10 @@ type Term struct {
 	Kind     Kind
 }
 
-// Reader remembers the words that it has met, as stemming is slow. It serves one goroutine.
-type Reader struct {
-	known map[string][]Term
-}
-
 // Append appends the terms of text, whose positions follow those of the terms given.
-func (r *Reader) Append(terms []Term, text string) []Term {
+func Append(terms []Term, text string) []Term {
+	known := memos.Get().(memo)
+	defer memos.Put(known)
 	position := 0
 	if len(terms) > 0 {
 		position = terms[len(terms)-1].Position + 1
@@ -49,7 +48,7 @@ func (r *Reader) Append(terms []Term, text string) []Term {
 			position++
 		case spaced:
 			size = compoundLength(text)
-			for _, t := range r.termsOf(text[:size]) {
+			for _, t := range known.termsOf(text[:size]) {
 				t.Position += position
 				terms = append(terms, t)
 			}
@@ -60,16 +59,25 @@ func (r *Reader) Append(terms []Term, text string) []Term {
 	return terms
 }
 
-func (r *Reader) termsOf(compound string) []Term {
-	terms, ok := r.known[compound]
-	if !ok {
-		if r.known == nil {
-			r.known = map[string][]Term{}
-		}
-		terms = compoundTerms(compound)
-		r.known[compound] = terms
+// memo remembers the words that were met lately, as stemming is slow.
+type memo map[string][]Term
+
+var memos = sync.Pool{New: func() any { return memo{} }}
+
+func (m memo) termsOf(compound string) []Term {
+	const mostWords, longestWord = 1 << 15, 64
+	if terms, ok := m[compound]; ok {
+		return terms
 	}
-	return terms
+	if len(compound) > longestWord {
+		return compoundTerms(compound)
+	}
+	if len(m) == mostWords {
+		clear(m)
+	}
+	compound = strings.Clone(compound) // else it keeps its whole text alive
+	m[compound] = compoundTerms(compound)
+	return m[compound]
 }
 
 func appendCharacter(terms []Term, text string, size, position int) []Term {
