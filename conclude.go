@@ -36,8 +36,9 @@ type Diagnosis struct {
 // Conclusion is a diagnosis to validate and record.
 type Conclusion struct {
 	Diagnosis
-	// ID is its fact's. Basis is what it was drawn from.
-	ID    string
+	// ID and Text are its fact's. A bundle shows the failure anyway, so the text need only give the cause.
+	ID, Text string
+	// Basis is what it was drawn from.
 	Basis *Evidence
 	// Quoted holds the records, beyond its evidence, whose values its words may hold.
 	Quoted []record.Ref
@@ -103,7 +104,7 @@ func (c Conclusion) facts() (facts []record.Fact, err error) {
 		claim.Source, claim.Data, claim.ID = record.Model, c.Opinion, c.ID+"/opinion"
 		facts = append(facts, claim)
 	}
-	fact.ID, fact.Step, fact.Text = c.ID, c.TargetStep, c.Explanation
+	fact.ID, fact.Step, fact.Text = c.ID, c.TargetStep, c.Text
 	fact.Data, err = json.Marshal(c.Diagnosis)
 	return append(facts, fact), err
 }

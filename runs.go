@@ -117,18 +117,22 @@ func (s *Service) TakeRun(ctx context.Context, req TraceRequest) (*Lease, error)
 	if err := record.First(s.authorise(&req.Place, Write), req.check()); err != nil {
 		return nil, err
 	}
-	return s.lease(ctx, req, func(tx *db.Tx, scope *db.Scope) (ref record.Ref, err error) {
+	var dead string
+	lease, err := s.lease(ctx, req, func(tx *db.Tx, scope *db.Scope) (ref record.Ref, err error) {
 		err = s.inRun(tx, req, func(run Run, row *runRow) error {
 			if run.State == Running {
 				return record.Refuse(record.CodeConflict, "trace", "is running in another process; wait for it, or cancel it")
 			}
-			if ref = run.Ref; row.holder != "" {
-				_ = os.Remove(s.lifeOf(row.holder).Path()) // it may be on another machine
-			}
+			ref, dead = run.Ref, row.holder
 			return s.audit(tx, scope, "run.resumed", audit.Payload{"trace": ref})
 		})
 		return ref, err
 	})
+	// Only once the row has another holder: with no file, the old one would seem to live on another machine.
+	if err == nil && dead != "" {
+		_ = os.Remove(s.lifeOf(dead).Path())
+	}
+	return lease, err
 }
 
 // CancelRun asks the process that holds a run to stop it, which it does within a second.

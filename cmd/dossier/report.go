@@ -71,7 +71,7 @@ func describeRun(r campaign.Report) string {
 		row("cause", b.Cause)
 		row("decision", b.Decision)
 		for _, fix := range b.FixedBefore {
-			row("fixed before", "In run "+fix.Trace+": "+fix.Text)
+			row("fixed before", "In run "+fix.Trace+": "+oneLine(fix.Text, 240))
 		}
 	}
 	text.WriteString("\nSteps\n")
@@ -88,7 +88,7 @@ func describeRun(r campaign.Report) string {
 	case r.LastGood == "":
 		text.WriteString("\nThere is no earlier good run to compare with.\n")
 	case len(r.Differences) == 0:
-		fmt.Fprintf(&text, "\nIts latest products are like those of the last good run, %s.\n", r.LastGood)
+		fmt.Fprintf(&text, "\nAs it stands, no product differs from those of the last good run, %s.\n", r.LastGood)
 	default:
 		fmt.Fprintf(&text, "\nSince the last good run, %s\n", r.LastGood)
 	}

@@ -26,8 +26,9 @@ type Vars map[string]any
 type Expr struct {
 	Source  string
 	program *vm.Program
-	// sides holds the operands of a comparison that are not literals.
-	sides []Expr
+	// A comparison has an operator and two sides. A side that is a literal has no program.
+	operator string
+	sides    []Expr
 }
 
 // IsZero reports whether the expression is absent.
@@ -57,13 +58,20 @@ func (e *Expr) Holds(vars Vars) (bool, error) {
 
 // Why says how a condition came to be false: for a comparison, with the values compared.
 func (e *Expr) Why(vars Vars) string {
-	why := e.Source + " is false"
-	for i, side := range e.sides {
-		if value, err := side.Value(vars); err == nil {
-			why += []string{": ", ", and "}[i] + side.Source + " is " + show(value)
+	if len(e.sides) == 0 {
+		return e.Source + " is false"
+	}
+	left, right := e.sides[0], e.sides[1]
+	return fmt.Sprintf("%s must be %s %s", left.with(vars, " is %s, and"), e.operator, right.with(vars, ", which is %s"))
+}
+
+func (e *Expr) with(vars Vars, format string) string {
+	if e.program != nil {
+		if value, err := e.Value(vars); err == nil {
+			return e.Source + fmt.Sprintf(format, show(value))
 		}
 	}
-	return why
+	return e.Source
 }
 
 func show(value any) string {
@@ -94,11 +102,13 @@ func (e *Expr) compile(known names, options ...expr.Option) error {
 		return err
 	}
 	if b, ok := tree.Node.(*ast.BinaryNode); ok && slices.Contains([]string{"==", "!=", "<", "<=", ">", ">=", "in"}, b.Operator) {
+		e.operator = b.Operator
 		for _, operand := range []ast.Node{b.Left, b.Right} {
 			side := Expr{Source: operand.String()}
-			if ast.Find(operand, is[*ast.IdentifierNode]) != nil && side.compile(known, options...) == nil {
-				e.sides = append(e.sides, side)
+			if ast.Find(operand, is[*ast.IdentifierNode]) != nil {
+				side.program, _ = expr.Compile(side.Source, options...) // without one, its value is not shown
 			}
+			e.sides = append(e.sides, side)
 		}
 	}
 	return nil

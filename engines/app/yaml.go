@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,10 @@ import (
 )
 
 // maxNodes bounds what aliases may multiply a file to.
-const maxNodes = 1_000_000
+const maxNodes = 200_000
+
+// pasted matches what a copy from a web page or a chat brings: a fence, or a no-break space in an indent or after a key.
+var pasted = regexp.MustCompile("(?m)^(```| *\u00a0|[ -]*[\\w-]+:\u00a0)")
 
 // tree is what walking a file's nodes has met so far.
 type tree struct {
@@ -28,10 +32,19 @@ type tree struct {
 
 // parse gives the file's one document, or nil.
 func (d *decoder) parse(source []byte) ast.Node {
-	tokens := lexer.Tokenize(string(source))
+	if at := pasted.FindIndex(source); at != nil {
+		d.in(File, lineAt(source, int64(at[0])), "a no-break space or a ``` fence was pasted here, which YAML cannot read; type a plain space, or remove the fence")
+		return nil
+	}
+	tokens := lexer.Tokenize(string(source) + "\n") // else it drops a tag at the very end
 	// The parser's time and stack grow with nesting.
 	if i := slices.IndexFunc(tokens, nesting()); i >= 0 {
 		d.in(File, tokens[i].Position.Line, "this is nested too deeply; close its brackets, or flatten it")
+		return nil
+	}
+	// The parser would drop a value such as !params.dry without a word.
+	if i := slices.IndexFunc(tokens, func(t *token.Token) bool { return t.Type == token.TagType }); i >= 0 {
+		d.in(File, tokens[i].Position.Line, "a value starts with !, which YAML reads as a tag; put it in quotes")
 		return nil
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -67,18 +80,18 @@ func nesting() func(*token.Token) bool {
 
 func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
 
-// resolve looks through anchors, aliases and tags. It gives nil for a null.
+// resolve looks through anchors and aliases. It gives nil for a null.
 func (d *decoder) resolve(node ast.Node, path string) ast.Node {
-	if d.nodes++; d.nodes >= maxNodes || strings.Count(path, ".")+strings.Count(path, "[") > record.MaxDepth {
+	if d.nodes == maxNodes {
+		return nil
+	}
+	if d.nodes++; d.nodes == maxNodes || strings.Count(path, ".")+strings.Count(path, "[") > record.MaxDepth {
 		d.nodes = maxNodes
 		d.report("", "is too large or too deep once its aliases are expanded; use fewer, and none inside its own anchor")
 		return nil
 	}
 	switch node := node.(type) {
 	case *ast.NullNode:
-		return nil
-	case *ast.TagNode:
-		d.report(path, "starts with !, which YAML reads as a tag; put the value in quotes")
 		return nil
 	case *ast.AnchorNode:
 		value := d.resolve(node.Value, path)

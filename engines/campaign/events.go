@@ -39,7 +39,7 @@ func eventsOf(v *ledger.View, after int64) (events []Event) {
 			failures[f.Step] = f
 		}
 		if f.Ref.Num > after {
-			if e := eventOf(f, failures); e.Type != "" {
+			if e := eventOf(f, failures[f.Step]); e.Type != "" {
 				events = append(events, e)
 			}
 		}
@@ -47,18 +47,18 @@ func eventsOf(v *ledger.View, after int64) (events []Event) {
 	return events
 }
 
-func eventOf(f *ledger.Fact, failures map[string]*ledger.Fact) Event {
+func eventOf(f, failure *ledger.Fact) Event {
 	c := orchestrator.CheckpointOf(f)
 	e := Event{Ref: f.Ref, Type: string(c.Phase), Time: f.Time, Cycle: f.Cycle, Step: f.Step, Usage: c.Usage}
 	switch d := decisionOf(f); {
-	case c.Phase == orchestrator.Failed && failures[f.Step] != nil:
-		e.Text = diagnosis.Describe(failures[f.Step])
+	case c.Phase == orchestrator.Failed && failure != nil:
+		e.Text = diagnosis.Describe(failure)
 	case c.Phase == orchestrator.ItemDone:
 		e.Text = fmt.Sprintf("item %d", c.Item+1)
 	case d.Control != "":
 		e.Type, e.Text, e.Usage = string(d.Control), d.Text, d.Usage
 	case diagnosisOf(f) != nil:
-		e.Type, e.Text = Diagnosed, diagnosis.Cause(f.Text, failures[diagnosisOf(f).FailedStep])
+		e.Type, e.Text = Diagnosed, f.Text
 	case f.Closes():
 		e.Type, e.Text = Ended, string(f.Status)
 	}

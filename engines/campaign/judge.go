@@ -98,7 +98,7 @@ func diagnosisOf(f *ledger.Fact) (d *dossier.Diagnosis) {
 func (j judgement) conclusion(then ...record.Fact) dossier.Conclusion {
 	id, control := diagnosisID(j.basis.Run), j.decision.fact(j.basis.Run.Cycle)
 	control.ID, control.Time = id+"/control", j.basis.Run.Trace.Last
-	return dossier.Conclusion{Diagnosis: j.Diagnosis, ID: id, Basis: j.basis, Quoted: j.Quoted, Opinion: j.opinion, Then: append([]record.Fact{control}, then...)}
+	return dossier.Conclusion{Diagnosis: j.Diagnosis, ID: id, Text: j.Cause, Basis: j.basis, Quoted: j.Quoted, Opinion: j.opinion, Then: append([]record.Fact{control}, then...)}
 }
 
 // diagnosisID names a diagnosis after the last evidence that it saw, so that asking again records nothing.
@@ -115,7 +115,8 @@ func diagnosisID(v *ledger.View) string {
 // consult asks the app's model. Its bundle stays within the scope, where an erasure can follow it.
 func consult(ctx context.Context, s *dossier.Service, a *app.App, req dossier.TraceRequest) asker {
 	return func(step string) (diagnosis.Opinion, error) {
-		b, err := s.Bundle(ctx, dossier.BundleRequest{Place: req.Place, Trace: req.Trace, Step: step, Consumer: record.ForDiagnosis, Budget: a.Settings.Budget})
+		b, err := s.Bundle(ctx, dossier.BundleRequest{Place: req.Place, Trace: req.Trace, Step: step, Consumer: record.ForDiagnosis,
+			Budget: a.Settings.Budget, Reads: orchestrator.UsualReads})
 		if record.CodeOf(err) == record.CodeBudget {
 			return diagnosis.Opinion{Fault: "its bundle's " + err.Error()}, nil
 		} else if err != nil {

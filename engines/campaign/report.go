@@ -121,9 +121,9 @@ func (r *Report) compare(run, good *ledger.View) {
 func (r *Report) setback(ctx context.Context, s *dossier.Service, v *ledger.View, control *ledger.Fact) (b Setback, err error) {
 	decision := decisionOf(control)
 	b = Setback{Cycle: control.Cycle, Decision: decision.Text, FixedBefore: []Fix{}}
-	b.Diagnosis = dossier.Diagnosis{Explanation: "The diagnosis went with an erasure.", Control: decision.Control}
-	if d := diagnosisOf(v.Last(func(f *ledger.Fact) bool { return f.Cycle == b.Cycle && diagnosisOf(f) != nil })); d != nil {
-		b.Diagnosis = *d
+	b.Cause, b.Control = "The diagnosis went with an erasure.", decision.Control
+	if f := v.Last(func(f *ledger.Fact) bool { return f.Cycle == b.Cycle && diagnosisOf(f) != nil }); f != nil {
+		b.Cause, b.Diagnosis = f.Text, *diagnosisOf(f)
 	}
 	failure := v.Last(func(f *ledger.Fact) bool {
 		return f.Cycle <= b.Cycle && f.Status.Bad() && fingerprint(f) == decision.Failure
@@ -132,7 +132,6 @@ func (r *Report) setback(ctx context.Context, s *dossier.Service, v *ledger.View
 		b.Failure = diagnosis.Describe(failure)
 		b.FixedBefore, err = r.fixes(ctx, s, memory.Headline(failure))
 	}
-	b.Cause = diagnosis.Cause(b.Explanation, failure)
 	return b, err
 }
 

@@ -12,7 +12,7 @@ import (
 // loop is how many identical calls in a row show that a step is stuck.
 const loop = 3
 
-var spent = regexp.MustCompile(`(?i)timed out|deadline exceeded|(budget|quota|limit)( of [\w. ]+)?( is| was)? (spent|exhausted|exceeded|reached)|` +
+var spent = regexp.MustCompile(`(?i)timed out|deadline exceeded|(budget|quota|limit)( of [\w.# ]+)?( is| was)? (spent|exhausted|exceeded|reached)|` +
 	`(exceeded|exhausted|reached) (its|the|your) [\w ]*(budget|quota|limit)|out of (time|tokens|budget)`)
 
 // repeatedCall finds a failed step that was still making one call over and over.
@@ -29,14 +29,14 @@ func (q inquiry) repeatedCall() *Finding {
 		return nil
 	}
 	last := calls[len(calls)-1]
-	return q.blame(step, app.RepeatedCall, fmt.Sprintf("It made the same call%s %d times in a row, with the same result.", named(last), same), calls[len(calls)-loop:]...)
+	return q.blame(step, app.RepeatedCall, fmt.Sprintf("Step %s made the same call%s %d times in a row, with the same result.", step, named(last), same), calls[len(calls)-loop:]...)
 }
 
 func (q inquiry) spentBudget() *Finding {
 	if q.failure.Step == "" || q.failure.Kind == record.Validation || !spent.MatchString(q.failure.Signature()) {
 		return nil
 	}
-	return q.blame(q.failure.Step, app.BudgetSpent, "It ran out of time or budget.")
+	return q.blame(q.failure.Step, app.BudgetSpent, "Step "+q.failure.Step+" ran out of time or budget.")
 }
 
 // uncheckedClaim finds the earliest upstream step whose success rests on a model's word alone.

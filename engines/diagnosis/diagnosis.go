@@ -45,6 +45,8 @@ type Finding struct {
 	dossier.Diagnosis
 	// Failure is the fact that was diagnosed, or nil.
 	Failure *ledger.Fact
+	// Cause is the explanation without its words of the failure.
+	Cause string
 	// Quoted holds the records, beyond its evidence, whose values its explanation may hold.
 	Quoted []record.Ref
 }
@@ -160,9 +162,9 @@ func (q inquiry) suspects() map[string]bool {
 
 // blame makes a finding that cites the failure. With no target it is inconclusive.
 func (q inquiry) blame(target, reason, cause string, evidence ...*ledger.Fact) *Finding {
-	f := &Finding{Failure: q.failure, Diagnosis: dossier.Diagnosis{
+	f := &Finding{Failure: q.failure, Cause: cause, Diagnosis: dossier.Diagnosis{
 		TargetStep: target, FailedStep: q.failure.Step, ReasonCode: reason, Inconclusive: target == "",
-		Explanation: opening(q.failure) + cause, Evidence: []record.Ref{q.failure.Ref},
+		Explanation: strings.TrimSuffix(Describe(q.failure), ".") + ". " + cause, Evidence: []record.Ref{q.failure.Ref},
 	}}
 	for _, fact := range evidence {
 		f.cite(fact.Ref)
@@ -182,21 +184,11 @@ func (q inquiry) byDefault() *Finding {
 	case step == "":
 		return q.blame("", NoStep, "No step failed, and no product departs from earlier good runs; record the failure with its step.")
 	case len(q.upstream) == 1:
-		return q.blame(step, app.StepFailed, "It needs no other step, so the fault is its own.")
+		return q.blame(step, app.StepFailed, "The cause is in "+step+" itself, which needs no other step.")
 	case len(q.Good) == 0:
-		return q.blame(step, app.StepFailed, "There is no earlier good run to compare its inputs with, so the fault is taken to be its own.")
+		return q.blame(step, app.StepFailed, "The cause is taken to be in "+step+" itself, as there is no earlier good run to compare its inputs with.")
 	}
-	return q.blame(step, app.StepFailed, fmt.Sprintf("Nothing upstream departs from %s, so the fault is its own.", goodRuns(len(q.Good))))
-}
-
-func opening(failure *ledger.Fact) string { return strings.TrimSuffix(Describe(failure), ".") + ". " }
-
-// Cause gives an explanation without the words of its failure, which may be nil.
-func Cause(explanation string, failure *ledger.Fact) string {
-	if failure == nil {
-		return explanation
-	}
-	return strings.TrimPrefix(explanation, opening(failure))
+	return q.blame(step, app.StepFailed, fmt.Sprintf("The cause is in %s itself: nothing upstream departs from %s.", step, goodRuns(len(q.Good))))
 }
 
 // Describe words a failure on one line.
@@ -206,7 +198,7 @@ func Describe(f *ledger.Fact) string {
 	case f.Kind == record.Validation:
 		what = strings.TrimSpace(cmp.Or(f.Step, "The run") + " failed its check " + f.Name)
 	case f.Kind == record.Call && f.Name != "":
-		what += " calling " + f.Name
+		what += " (" + f.Name + ")"
 	}
 	text, _ := excerpt.Text(ledger.WithoutRecalled(f.Text), quotedTokens, "")
 	if strings.TrimSpace(text) == "" && len(f.Data) > 0 {

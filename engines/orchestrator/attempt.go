@@ -129,8 +129,8 @@ func (a *attempt) own(facts []record.Fact) []record.Fact {
 
 func (a *attempt) add(facts ...record.Fact) { a.facts = append(a.facts, a.own(facts)...) }
 
-// usualReads leaves out checkpoints, which tell a step nothing.
-var usualReads = func() (reads []bucket.Read) {
+// UsualReads leaves out checkpoints, which tell a step nothing.
+var UsualReads = func() (reads []bucket.Read) {
 	for _, kind := range record.Kinds {
 		if kind != record.Checkpoint {
 			reads = append(reads, bucket.Read{Kind: kind})
@@ -140,7 +140,7 @@ var usualReads = func() (reads []bucket.Read) {
 }()
 
 func (a *attempt) bundle(ctx context.Context) (string, error) {
-	reads, memory := usualReads, a.cycle.App.Memory
+	reads, memory := UsualReads, a.cycle.App.Memory
 	if len(a.settings.Reads) > 0 {
 		reads = append(slices.Clip(a.settings.Reads), bucket.Read{Kind: record.Diagnosis})
 	}

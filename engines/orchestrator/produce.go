@@ -33,7 +33,7 @@ func (a *attempt) produce(ctx context.Context) (_ record.Fact, err error) {
 	}
 	call := record.Fact{Kind: record.Call, Name: l.Name, Text: result.Log}
 	if own, failed := errors.AsType[failure](err); failed {
-		call.Status, call.Text, err = record.Failed, strings.TrimSpace(result.Log+"\n"+brief(own.text)), failure{}
+		call.Status, call.Text, err = record.Failed, strings.TrimSuffix(brief(own.text)+":\n"+result.Log, ":\n"), failure{}
 	}
 	a.add(call)
 	return result.Product, err
