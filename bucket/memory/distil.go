@@ -71,7 +71,8 @@ func (d *draft) unit(trace string) (*record.StoredUnit, error) {
 	return u, err
 }
 
-// Distil writes what a trace teaches to a locked scope: one unit for each distinct failure, and a summary.
+// Distil writes what a trace teaches to a locked scope: one unit for each distinct failure,
+// and a summary if the trace has ever ended.
 func Distil(tx *db.Tx, s *db.Scope, v *ledger.View) error {
 	if len(v.Facts) == 0 {
 		return nil
@@ -81,8 +82,11 @@ func Distil(tx *db.Tx, s *db.Scope, v *ledger.View) error {
 		return err
 	}
 	var units []*record.StoredUnit
-	failures, written := failureDrafts(v), map[string]bool{}
-	for _, d := range append(failures, summaryDraft(v, failures)) {
+	drafts, written := failureDrafts(v), map[string]bool{}
+	if v.Trace.Closed || v.Outcome() != nil {
+		drafts = append(drafts, summaryDraft(v, drafts))
+	}
+	for _, d := range drafts {
 		u, err := d.unit(v.Trace.Name)
 		if err != nil {
 			return err

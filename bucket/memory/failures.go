@@ -53,14 +53,22 @@ type story struct {
 	passed   map[string]*ledger.Fact
 	replaced map[*ledger.Fact]*ledger.Fact
 	comments []*ledger.Fact
+	// endings holds the facts that tell how a failure ended, by its ref.
+	endings map[string]*ledger.Fact
 	// fixes holds what changed between two places in the trace.
 	fixes map[[2]int]*draft
 }
 
 func newStory(v *ledger.View) *story {
-	s := &story{View: v, passed: map[string]*ledger.Fact{}, replaced: map[*ledger.Fact]*ledger.Fact{}, fixes: map[[2]int]*draft{}}
+	s := &story{
+		View: v, passed: map[string]*ledger.Fact{}, replaced: map[*ledger.Fact]*ledger.Fact{},
+		endings: map[string]*ledger.Fact{}, fixes: map[[2]int]*draft{},
+	}
 	for i := range v.Facts {
 		f := &v.Facts[i]
+		if failure, ok := ends(f); ok {
+			s.endings[failure] = f
+		}
 		if f.Next != nil {
 			s.replaced[f.Next] = f
 		}
@@ -96,10 +104,13 @@ func (s *story) tell(headline string, occurrences []*ledger.Fact) *draft {
 	last, failure := occurrences[len(occurrences)-1], fingerprint(headline)
 	d := &draft{id: s.Trace.Ref.String() + "/" + failure, lesson: Lesson{Distilled: "failure", Step: last.Step, Failure: failure}}
 	d.say(headline, last)
-	pass := s.passAfter(last)
-	if d.lesson.Fixed = pass != nil; pass == nil {
+	pass, ended := s.passAfter(last), s.tellEnding(d, headline, occurrences)
+	switch d.lesson.Fixed = ended || pass != nil; {
+	case ended && pass == nil:
+		d.say("It then came back")
+	case pass == nil:
 		d.say("It was not fixed in that run")
-	} else {
+	case !ended:
 		fix := s.fix(last, pass)
 		d.sentences, d.sources = append(d.sentences, fix.sentences...), append(d.sources, fix.sources...)
 	}
@@ -153,14 +164,19 @@ func (s *story) fix(failure, pass *ledger.Fact) *draft {
 				}
 			}
 		case f.Kind == record.Artifact:
-			artifacts = append(artifacts, cmp.Or(f.Name, brief(f, 20)))
+			if _, isEnding := ends(f); !isEnding {
+				artifacts = append(artifacts, cmp.Or(f.Name, brief(f, 20)))
+			}
 		case f.Kind == record.Call && f.Cycle == failure.Cycle:
 			calls = append(calls, f.Name)
 		}
 	}
-	passed := "Passed on a retry"
+	passed := bareRetry
 	if len(rerun) > 0 {
 		passed = fmt.Sprintf("Passed after %s ran again", joinDistinct(rerun))
+	}
+	if pass.Source == record.Model && pass.Text != "" {
+		passed += `: "` + brief(pass, 120) + `"`
 	}
 	d.say(passed, pass)
 	for _, change := range changes {

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/dossier/dossier"
+	"github.com/dossier/dossier/internal/tee"
+	"github.com/dossier/dossier/internal/workspace"
+)
+
+// recordPatience bounds how long a busy data folder can hold up a command's caller.
+const recordPatience = 5 * time.Second
+
+type execCommand struct {
+	Command []string `arg:"" passthrough:"partial" help:"The command and its arguments, after --."`
+	workFlags
+}
+
+func (cmd *execCommand) Run(c *console, k *kong.Context) error {
+	args := cmd.Command
+	if args[0] == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return errors.New("no command is given; put one after --, as in: dossier exec -- make test")
+	}
+	w, err := workspace.Find(c.ctx, ".")
+	before := w.State(c.ctx)
+	if c.ctx.Err() != nil {
+		return c.ctx.Err()
+	}
+	result := tee.Run(args, c.in, c.out, c.err)
+	if err == nil {
+		err = cmd.record(c, w, before, args, result)
+	}
+	if err != nil {
+		c.say("dossier: the command ran, but is not recorded: %v", err)
+	}
+	if result.Exit != 0 {
+		result.Echo()
+		k.Exit(result.Exit)
+	}
+	return nil
+}
+
+func (cmd *execCommand) record(c *console, w workspace.Workspace, before workspace.State, args []string, result tee.Result) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), recordPatience)
+	defer cancel()
+	run := dossier.CommandRun{
+		TraceRequest: dossier.TraceRequest{Place: cmd.place(w), Trace: cmd.trace(before.Branch)},
+		Line:         commandLine(w.Folder, args), Output: result.Output, Exit: result.Exit, Interrupted: result.Interrupted, State: before,
+	}
+	if result.Exit != 0 {
+		run.State = w.State(ctx)
+	}
+	cmd.Embed = "none" // whoever recalls has the model loaded, and makes the vectors
+	return cmd.with(&console{ctx: ctx, err: c.err}, func(s *dossier.Service) error { return s.RecordCommand(ctx, run) })
+}
+
+// commandLine words a command as one would type it at the top of the repository.
+func commandLine(folder string, args []string) string {
+	bare := regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+	quote := func(word string) string {
+		if bare.MatchString(word) {
+			return word
+		}
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	var words []string
+	if folder != "" {
+		words = []string{"cd", quote(folder), "&&"}
+	}
+	for _, arg := range args {
+		words = append(words, quote(arg))
+	}
+	return strings.Join(words, " ")
+}
