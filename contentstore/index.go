@@ -1,7 +1,6 @@
 package contentstore
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"slices"
 	"strings"
@@ -140,12 +139,16 @@ func (x *Index) Postings(word string) ([]Posting, error) {
 	if decoded != nil {
 		return *decoded, nil
 	}
-	var postings []Posting
-	err := x.store.scan(x.term(word), func(e entry) { postings = append(postings, Posting{x.row(e), useOf(e.value())}) })
+	var packed []uint64 // numbers sort several times faster than structs
+	err := x.store.scan(x.term(word), func(e entry) { packed = append(packed, uint64(x.row(e))<<32|uint64(e.value())) })
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(postings, func(a, b Posting) int { return cmp.Compare(a.Row, b.Row) })
+	slices.Sort(packed)
+	postings := make([]Posting, len(packed))
+	for i, p := range packed {
+		postings[i] = Posting{int32(p >> 32), useOf(uint32(p))}
+	}
 	x.remember(word, postings)
 	return postings, nil
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/philippgille/chromem-go"
@@ -41,15 +40,16 @@ func (p passage) id() string {
 	return string(id[:])
 }
 
-// Put gives a unit the vectors that Encode packed. Settle must follow before the next read.
-func (s *Store) Put(num int32, data []byte) error {
+// Put gives a unit the vectors that Encode packed. It refuses data that is damaged,
+// or of other dimensions than the rest. Settle must follow before the next read.
+func (s *Store) Put(num int32, data []byte) (ok bool) {
 	s.Delete(num)
 	if len(data) == 0 {
-		return nil
+		return true
 	}
-	count, err := s.check(data)
-	if err != nil {
-		return fmt.Errorf("the vectors of unit %d: %w", num, err)
+	count := s.admit(data)
+	if count == 0 {
+		return false
 	}
 	if missing := int(num) + 1 - len(s.passages); missing > 0 {
 		s.passages = append(s.passages, make([]uint16, missing)...)
@@ -63,23 +63,22 @@ func (s *Store) Put(num int32, data []byte) error {
 			_ = s.collection.AddDocument(context.Background(), chromem.Document{ID: passage{num, int32(place)}.id(), Embedding: v})
 		}
 	}
-	return nil
+	return true
 }
 
-// check counts the passages in data. chromem does not check dimensions.
-func (s *Store) check(data []byte) (count int, err error) {
+// admit counts the passages in data, or gives 0 to refuse it: chromem does not check dimensions.
+func (s *Store) admit(data []byte) (count int) {
 	if len(data) <= headerBytes {
-		return 0, errors.New("are cut short")
+		return 0
 	}
 	dimensions, size := int(binary.LittleEndian.Uint32(data)), len(data)-headerBytes
-	if dimensions == 0 || size%dimensions != 0 || size/dimensions > math.MaxUint16 {
-		return 0, errors.New("are damaged")
+	if dimensions == 0 || size%dimensions != 0 || size/dimensions > math.MaxUint16 || s.units > 0 && dimensions != s.dimensions {
+		return 0
 	}
-	if s.units > 0 && dimensions != s.dimensions {
-		return 0, fmt.Errorf("have %d dimensions, and the others have %d", dimensions, s.dimensions)
+	if dimensions != s.dimensions {
+		s.dimensions, s.codes = dimensions, codes{}
 	}
-	s.dimensions = dimensions
-	return size / dimensions, nil
+	return size / dimensions
 }
 
 // Delete drops a unit's vectors, if it has any. Settle must follow before the next read.

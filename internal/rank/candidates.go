@@ -13,6 +13,8 @@ const (
 	leadingCandidates = 30
 )
 
+func (s *search) shortlistSize() int { return max(s.q.Limit, leastCandidates) }
+
 // small reports whether every visible unit can be scored in full.
 func (s *search) small() bool { return s.view.chunks.count <= vectorstore.ExactLimit }
 
@@ -25,9 +27,9 @@ func (s *search) gatherByWords() {
 		}
 		return
 	}
-	best := shortlist{size: max(s.q.Limit, leastCandidates)}
+	best := shortlist{size: s.shortlistSize()}
 	matched := slices.Values(s.context(&s.windows).touched)
-	if len(s.periods) > 0 || len(s.named.touched) > 0 && len(s.units.touched) < best.size {
+	if len(s.periods) > 0 || len(s.authors.named.touched) > 0 && len(s.units.touched) < best.size {
 		matched = s.view.all
 	}
 	for num := range matched {
@@ -53,7 +55,7 @@ func (s *search) roughScore(num int32) float32 {
 	if s.view.links != nil {
 		score = (score + s.windows.sums[num] + s.groups.sums[s.view.leader(num)]/2) / 2
 	}
-	if len(s.named.touched) > 0 {
+	if len(s.authors.named.touched) > 0 {
 		score += s.byNamedAuthor(num) / 4
 	}
 	if len(s.periods) > 0 {
@@ -72,7 +74,7 @@ func (s *search) context(t *tally) *tally {
 
 func (s *search) gatherByVector() {
 	if s.probe != nil && !s.small() {
-		for i, num := range s.probe.Nearest(max(s.q.Limit, leastCandidates), s.view.visible) {
+		for i, num := range s.probe.Nearest(s.shortlistSize(), s.view.visible) {
 			s.gather(num, i)
 		}
 	}

@@ -17,9 +17,9 @@ type catalog struct {
 	latest         int64 // no unit is dated later
 
 	authors, groups, traces, tags names
-	members                       [][]int32          // of each group, in order
-	parsedTags                    []record.Tags      // of each name in tags
-	authorsByWord                 map[string][]int32 // the authors whose name holds a word
+	members                       [][]int32     // of each group, in order
+	parsedTags                    []record.Tags // of each name in tags
+	authorsByWord                 map[string][]namesake
 
 	pinned     map[int32]bool
 	expires    map[int32]record.Time
@@ -32,6 +32,12 @@ type unit struct {
 	id                         uint64
 	author, group, trace, tags int32
 	live, embedded             bool
+}
+
+// namesake is an author whose name holds some word.
+type namesake struct {
+	author int32
+	starts bool // the name starts with it
 }
 
 // names numbers strings from 1. The empty one is 0.
@@ -51,7 +57,7 @@ var idSeed = maphash.MakeSeed()
 func newCatalog(s *db.Scope) catalog {
 	return catalog{
 		units: make([]unit, 1, s.LastUnit+1), members: make([][]int32, 1), parsedTags: make([]record.Tags, 1),
-		authors: names{}, groups: names{}, traces: names{}, tags: names{}, authorsByWord: map[string][]int32{},
+		authors: names{}, groups: names{}, traces: names{}, tags: names{}, authorsByWord: map[string][]namesake{},
 		pinned: map[int32]bool{}, expires: map[int32]record.Time{}, supersedes: map[int32][]uint64{}, byID: make(map[uint64]int32, s.LiveUnits),
 	}
 }
@@ -133,9 +139,9 @@ func (c *catalog) placeInGroup(num int32) int {
 func (c *catalog) author(name string) int32 {
 	author, isNew := c.authors.number(name)
 	if isNew {
-		for _, t := range words.Append(nil, name) {
+		for i, t := range words.Append(nil, name) {
 			if t.Kind != words.Stop && t.Kind != words.Character {
-				c.authorsByWord[t.Text] = append(c.authorsByWord[t.Text], author)
+				c.authorsByWord[t.Text] = append(c.authorsByWord[t.Text], namesake{author, i == 0})
 			}
 		}
 	}

@@ -1,20 +1,16 @@
 package rank
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/dossier/dossier/contentstore"
 	"github.com/dossier/dossier/internal/db"
-	"github.com/dossier/dossier/record"
 	"github.com/dossier/dossier/vectorstore"
 )
 
-const (
-	// format must change with anything that changes what is indexed. It joins the key, so old indexes are rebuilt.
-	format = "2"
-	// batchChunks bounds the memory that indexing takes.
-	batchChunks = 4096
-)
+// format must change with anything that changes what is indexed. It joins the key, so old indexes are rebuilt.
+const format = "2"
 
 // scope is one scope's indexes, in memory.
 type scope struct {
@@ -99,48 +95,24 @@ func (sc *scope) advance(tx *db.Tx, s *db.Scope, model int64) error {
 	return err
 }
 
-func (sc *scope) followUnits(tx *db.Tx, s *db.Scope) error {
-	var b batch
+// followUnits analyses each batch while the one before is being indexed.
+func (sc *scope) followUnits(tx *db.Tx, s *db.Scope) (err error) {
+	b := batch{index: sc.keywords}
+	defer func() { err = errors.Join(err, b.wait()) }()
 	for u, err := range tx.UnitChanges(s, sc.version, true) {
 		if err != nil {
 			return err
 		}
+		sc.views.clear()
 		sc.catalog.put(u)
 		sc.vectors.Delete(int32(u.Ref.Num))
 		if b.add(u); b.chunks >= batchChunks {
-			if err := sc.commit(&b); err != nil {
-				return err
-			}
+			b.commit()
 		}
 	}
+	b.commit()
 	sc.version = s.Version
-	return sc.commit(&b)
-}
-
-// batch is units on their way into the keyword index.
-type batch struct {
-	analyser
-	units    []contentstore.Unit
-	chunks   int
-	revision int64
-}
-
-func (b *batch) add(u *record.StoredUnit) {
-	indexed := contentstore.Unit{Num: int32(u.Ref.Num)}
-	if !u.Erased() {
-		indexed.Chunks = b.analyse(&u.Unit)
-	}
-	b.units, b.chunks, b.revision = append(b.units, indexed), b.chunks+max(len(indexed.Chunks), 1), u.Revision
-}
-
-func (sc *scope) commit(b *batch) error {
-	if len(b.units) == 0 {
-		return nil
-	}
-	sc.views.clear()
-	err := sc.keywords.Commit(b.units, b.revision)
-	*b = batch{}
-	return err
+	return nil
 }
 
 func (sc *scope) followVectors(tx *db.Tx, s *db.Scope, model int64) error {
@@ -149,12 +121,12 @@ func (sc *scope) followVectors(tx *db.Tx, s *db.Scope, model int64) error {
 		sc.catalog.forgetVectors()
 	}
 	for v, err := range tx.VectorChanges(s, model, sc.vectorVersion) {
-		if err == nil {
-			sc.catalog.markEmbedded(int32(v.Num))
-			err = sc.vectors.Put(int32(v.Num), v.Data)
-		}
 		if err != nil {
 			return err
+		}
+		// A unit whose vectors are refused stays pending, which callers report, and keywords still find it.
+		if sc.vectors.Put(int32(v.Num), v.Data) {
+			sc.catalog.markEmbedded(int32(v.Num))
 		}
 	}
 	sc.vectorVersion = s.Version

@@ -17,7 +17,7 @@ import (
 )
 
 func (b babble) unit(id int) record.Unit {
-	u := record.Unit{ID: strconv.Itoa(id), Text: b.text(3 + b.IntN(8)), Author: []string{"", "Ann", "Bo"}[b.IntN(3)]}
+	u := record.Unit{ID: strconv.Itoa(id), Text: b.text(3 + b.IntN(8)), Author: []string{"", "Ann", "Bo", "Ann Lee"}[b.IntN(4)]}
 	if b.IntN(30) == 0 {
 		u.Title, u.Text = b.text(2), b.text(400)
 	}

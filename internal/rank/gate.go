@@ -75,7 +75,7 @@ func (g gate) judge(ranked []*Candidate, hits []Hit) {
 		best, bestTurn = max(best, c.evidence), max(bestTurn, c.evidence*flag(g.view.hasNeighbours(c.num)))
 	}
 	bar, turns := max(1, nearBest*best), 0
-	if bestTurn >= bar || g.namesSpeaker {
+	if bestTurn >= bar || g.authors.speaker {
 		turns = (g.view.grouped - longConversation) / turnsPerPass
 	}
 	passed := map[int32]bool{}
@@ -95,6 +95,6 @@ func (g gate) judge(ranked []*Candidate, hits []Hit) {
 func (s *search) isHit(c *Candidate) bool {
 	const nearCosine = 0.15
 	x, l := &c.Signals, s.likeness(c.num)
-	related := x[sWindow] > 0 || x[sPeriod] > 0 || x[sAuthor] > 0 && (s.namesAuthor || s.view.grouped > longConversation)
+	related := x[sWindow] > 0 || x[sPeriod] > 0 || x[sAuthor] > 0 && (s.authors.byName || s.view.grouped > longConversation)
 	return related || x[sGroup] > 0 && s.view.grouped > longConversation || l.Known && l.Plain-s.q.Baseline > nearCosine*(1-s.q.Baseline)
 }

@@ -32,41 +32,55 @@ func parse(q *Query) asked {
 // selfWord names the author that a query means by "I".
 const selfWord = "user"
 
-// findAuthors notes the authors that the query names.
+// authors is who a query names.
+type authors struct {
+	named, namedFirst tally // by author
+	// byName is false where it only says "I".
+	byName bool
+	// speaker says that it asks about someone who has said a lot.
+	speaker bool
+}
+
 func (s *search) findAuthors() {
-	s.named.reset(len(s.view.authored))
-	s.namesSpeaker = false
+	a := &s.authors
+	a.named.reset(len(s.view.authored))
+	a.namedFirst.reset(len(s.view.authored))
+	a.speaker = false
 	for _, t := range s.terms {
 		s.name(t.Text)
-		s.namesSpeaker = s.namesSpeaker || !words.IsCommon(t.Text) && s.authoredUnder(t.Text) >= longConversation
 	}
-	s.namesAuthor = len(s.named.touched) > 0
-	if s.ofSelf {
+	if a.byName = len(a.named.touched) > 0; s.ofSelf {
 		s.name(selfWord)
 	}
 }
 
 func (s *search) name(word string) {
-	for _, author := range s.catalog.authorsByWord[word] {
-		if s.view.authored[author] > 0 {
-			s.named.add(author, 1)
+	a := &s.authors
+	isFirst := len(a.named.touched) == 0
+	for _, n := range s.catalog.authorsByWord[word] {
+		if s.view.authored[n.author] == 0 {
+			continue
 		}
+		if a.named.add(n.author, 1); isFirst {
+			a.namedFirst.add(n.author, 1)
+		}
+		a.speaker = a.speaker || n.starts && s.view.authored[n.author] >= longConversation && !words.IsCommon(word)
 	}
 }
 
 func (s *search) byNamedAuthor(num int32) float32 {
-	return min(s.named.sums[s.catalog.units[num].author], 1)
+	return flag(s.authors.named.sums[s.catalog.units[num].author] > 0)
 }
 
 // byFirstAuthor tells "what did Ann say to Bo" from "what did Bo say to Ann".
 func (s *search) byFirstAuthor(num int32) float32 {
-	return flag(len(s.named.touched) > 0 && s.named.touched[0] == s.catalog.units[num].author)
+	return flag(s.authors.namedFirst.sums[s.catalog.units[num].author] > 0)
 }
 
 // authoredUnder counts the units of the authors whose name holds a word.
 func (s *search) authoredUnder(word string) (count int) {
-	for _, author := range s.catalog.authorsByWord[word] {
-		count += s.view.authored[author]
+	for _, n := range s.catalog.authorsByWord[word] {
+		count += s.view.authored[n.author]
 	}
 	return count
 }

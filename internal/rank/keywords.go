@@ -1,17 +1,10 @@
 package rank
 
 import (
-	"math"
+	"slices"
 
 	"github.com/dossier/dossier/contentstore"
 	"github.com/dossier/dossier/internal/rank/words"
-)
-
-// BM25's constants.
-const (
-	saturation   = 1.2
-	lengthWeight = 0.75
-	usualTitle   = 6 // words
 )
 
 // matches is what the query's words say of each unit.
@@ -38,17 +31,31 @@ func (m *matches) reset(units, rows int) {
 	m.mass, m.dateMass = 0, 0
 }
 
+// postingsBudget bounds the units that a query's words may bring up. Codes are always heard in full.
+const postingsBudget = 40_000
+
+// matchWords takes the rarest words first. Past the budget, a word only adds to the chunks that rarer ones found.
 func (s *search) matchWords() error {
-	s.matches.reset(len(s.view.visible), len(s.keywords.Rows))
-	postings := make([][]contentstore.Posting, len(s.terms))
-	s.postings = s.postings[:0]
-	for i, t := range s.terms {
-		all, err := s.keywords.Postings(t.Text)
-		if err != nil {
-			return err
+	s.reset(len(s.view.visible), len(s.keywords.Rows))
+	postings, err := s.visiblePostings()
+	if err != nil {
+		return err
+	}
+	order := make([]int, len(postings))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return len(postings[a]) - len(postings[b]) })
+	spent := 0
+	for _, i := range order {
+		skipped := 0
+		if spent += len(postings[i]); spent > postingsBudget && s.terms[i].Kind != words.Code && len(s.chunks.touched) > s.shortlistSize() {
+			found := s.keep(postings[i], func(row int32) bool { return s.chunks.sums[row] > 0 })
+			postings[i], skipped = found, len(postings[i])-len(found)
 		}
-		postings[i] = s.visibleOf(all)
-		s.matchTerm(t, postings[i])
+		s.matchTerm(s.terms[i], postings[i], skipped)
+	}
+	for i, t := range s.terms {
 		if t.before >= 0 {
 			s.matchPair(postings[t.before], postings[i], t.gap)
 		}
@@ -59,52 +66,61 @@ func (s *search) matchWords() error {
 	return nil
 }
 
-func (s *search) visibleOf(all []contentstore.Posting) []contentstore.Posting {
-	if len(s.view.hidden) == 0 && s.view.chunks.count == len(s.keywords.Rows) {
-		return all
-	}
-	start := len(s.postings)
-	for _, p := range all {
-		num := s.keywords.Rows[p.Row].Num
-		if span := s.keywords.Span(num); s.view.visible[num] && span.From <= p.Row && p.Row < span.To {
-			s.postings = append(s.postings, p)
+func (s *search) visiblePostings() (postings [][]contentstore.Posting, err error) {
+	postings, s.postings = make([][]contentstore.Posting, len(s.terms)), s.postings[:0]
+	for i := 0; err == nil && i < len(postings); i++ {
+		if postings[i], err = s.keywords.Postings(s.terms[i].Text); s.view.rows != nil {
+			postings[i] = s.keep(postings[i], func(row int32) bool { return s.view.rows[row] })
 		}
 	}
-	return s.postings[start:]
+	return postings, err
 }
 
-func (s *search) matchTerm(t term, postings []contentstore.Posting) {
-	rows, v := s.keywords.Rows, s.view
+func (s *search) keep(all []contentstore.Posting, wanted func(row int32) bool) []contentstore.Posting {
+	kept := s.postings
+	for _, p := range all {
+		if wanted(p.Row) {
+			kept = append(kept, p)
+		}
+	}
+	kept, s.postings = kept[len(s.postings):], kept
+	return kept
+}
+
+// matchTerm scores a word at every level. It was in skipped more chunks than postings has.
+func (s *search) matchTerm(t term, postings []contentstore.Posting, skipped int) {
+	v := s.view
 	s.inUnit.reset(0)
 	for _, p := range postings {
-		s.inUnit.add(rows[p.Row].Num, float32(p.Count))
+		s.inUnit.add(s.keywords.Rows[p.Row].Num, float32(p.Count))
 	}
 	// An author's name is as common as all that they wrote.
-	holders := min(len(s.inUnit.touched)+s.authoredUnder(t.Text), v.count)
-	weight := t.weight()
-	idf := weight * rarity(holders, v.count)
-	mass := s.weigh(t, holders)
-	isCode := s.isRareCode(t, holders)
-	chunks := v.chunks.scorer(idf)
-	for _, p := range postings {
-		row := &rows[p.Row]
-		s.chunks.add(p.Row, chunks.score(float32(p.Count), float32(row.Words)))
-		s.covered.add(p.Row, mass)
-		if p.InTitle {
-			s.titles.add(row.Num, idf/(1-lengthWeight+lengthWeight*float32(row.TitleWords)/usualTitle))
-			if t.Kind == words.Plain {
-				s.titleWords.add(row.Num, 1)
-			}
-		}
-		if isCode {
-			s.codes.add(p.Row, 1)
-		}
-	}
+	holders := min(len(s.inUnit.touched)+skipped+s.authoredUnder(t.Text), v.count)
+	idf := t.weight() * rarity(holders, v.count)
+	s.matchChunks(t, postings, holders, idf)
 	v.units.score(&s.units, &s.inUnit, idf)
 	if v.links != nil {
 		s.spread()
 		v.windows.score(&s.windows, &s.inWindow, idf)
-		v.groups.score(&s.groups, &s.inGroup, weight*rarity(len(s.inGroup.touched), v.groups.count))
+		v.groups.score(&s.groups, &s.inGroup, t.weight()*rarity(min(len(s.inGroup.touched)+skipped, v.groups.count), v.groups.count))
+	}
+}
+
+func (s *search) matchChunks(t term, postings []contentstore.Posting, holders int, idf float32) {
+	chunks, mass, isCode := s.view.chunks.scorer(idf), s.weigh(t, holders), s.isRareCode(t, holders)
+	for _, p := range postings {
+		row := &s.keywords.Rows[p.Row]
+		s.chunks.add(p.Row, chunks.score(float32(p.Count), float32(row.Words)))
+		s.covered.add(p.Row, mass)
+		if isCode {
+			s.codes.add(p.Row, 1)
+		}
+		if p.InTitle {
+			s.titles.add(row.Num, idf/(1-lengthWeight+lengthWeight*float32(row.TitleWords)/usualTitle))
+		}
+		if p.InTitle && t.Kind == words.Plain {
+			s.titleWords.add(row.Num, 1)
+		}
 	}
 }
 
@@ -139,28 +155,4 @@ func (s *search) matchPair(first, second []contentstore.Posting, gap uint8) {
 		}
 	}
 	s.view.units.score(&s.pairs, &s.inUnit, rarity(len(s.inUnit.touched), s.view.count))
-}
-
-// rarity is the inverse document frequency. It is always positive.
-func rarity(holders, all int) float32 {
-	return float32(math.Log(1 + (float64(all-holders)+0.5)/(float64(holders)+0.5)))
-}
-
-// scorer is BM25 for one word at one level.
-type scorer struct{ idf, base, perWord float32 }
-
-func (l *level) scorer(idf float32) scorer {
-	mean := float32(max(l.total, 1) / float64(max(l.count, 1)))
-	return scorer{idf, saturation * (1 - lengthWeight), saturation * lengthWeight / mean}
-}
-
-func (s scorer) score(count, length float32) float32 {
-	return s.idf * count / (count + s.base + s.perWord*length)
-}
-
-func (l *level) score(into, counts *tally, idf float32) {
-	scorer := l.scorer(idf)
-	for _, num := range counts.touched {
-		into.add(num, scorer.score(counts.sums[num], l.lengths[num]))
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"sync"
 
@@ -28,6 +29,7 @@ type Ranker struct {
 	folder string
 	lock   *flock.Flock
 	limit  int64
+	large  chan struct{} // has a place for each search of a large scope
 
 	open  sync.RWMutex // held to use the store, and alone to replace it
 	store *contentstore.Store
@@ -54,7 +56,7 @@ func Open(dir string, memoryLimit int64) (*Ranker, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	r := &Ranker{Weights: fitted, limit: memoryLimit, slots: map[int64]*slot{}}
+	r := &Ranker{Weights: fitted, limit: memoryLimit, large: make(chan struct{}, 2*runtime.GOMAXPROCS(0)), slots: map[int64]*slot{}}
 	for n, locked := 0, false; !locked; n++ {
 		r.folder = filepath.Join(dir, strconv.Itoa(n))
 		r.lock = flock.New(r.folder + ".lock")

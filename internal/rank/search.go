@@ -1,8 +1,6 @@
 package rank
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"sync"
 
@@ -31,18 +29,6 @@ type Query struct {
 	Explain []int64
 }
 
-// Result is what a search found.
-type Result struct {
-	// Hits has the best first, and of equals the later arrival.
-	Hits []Hit
-	// Pinned lists the visible pinned units in order of arrival, whatever the query.
-	Pinned []int64
-	// Pending counts the live units that wait for vectors.
-	Pending int
-	// Fates covers the units in Explain that are not among Hits.
-	Fates map[int64]Fate
-}
-
 // Candidate is a unit that is scored in full.
 type Candidate struct {
 	Signals Signals
@@ -58,38 +44,34 @@ func (c *Candidate) Num() int64 { return int64(c.num) }
 type search struct {
 	*scope
 	asked
-	q                         *Query
-	fitted                    *Weights
-	screen                    screen
-	view                      *view
-	probe                     *vectorstore.Probe
-	namesAuthor, namesSpeaker bool
-	cursor                    int64
+	q      *Query
+	fitted *Weights
+	screen screen
+	view   *view
+	probe  *vectorstore.Probe
+	cursor int64
 	*scratch
 }
 
 // scratch is the memory that one search leaves to the next.
 type scratch struct {
 	matches
-	named, gathered, compared tally
-	postings                  []contentstore.Posting
-	likenesses                []vectorstore.Likeness
-	candidates                []Candidate
+	authors            authors
+	gathered, compared tally
+	postings           []contentstore.Posting
+	likenesses         []vectorstore.Likeness
+	candidates         []Candidate
 }
+
+// largeScope is the size from which a search's scratch takes megabytes, so that only a few run at once.
+const largeScope = 50_000
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Search catches up with the snapshot and ranks the scope, which may be nil. The index may be ahead of the snapshot.
 func (r *Ranker) Search(tx *db.Tx, s *db.Scope, q Query) (result Result, err error) {
 	err = r.run(tx, s, &q, func(s *search) { result = s.result() })
-	for _, num := range q.Explain {
-		if result.Fates == nil {
-			result.Fates = map[int64]Fate{}
-		}
-		if !slices.ContainsFunc(result.Hits, func(h Hit) bool { return h.Num == num }) {
-			result.Fates[num] = cmp.Or(result.Fates[num], NoMatch)
-		}
-	}
+	result.explainRest(q.Explain)
 	return result, err
 }
 
@@ -100,6 +82,10 @@ func (r *Ranker) Candidates(tx *db.Tx, s *db.Scope, q Query) (candidates []Candi
 }
 
 func (r *Ranker) run(tx *db.Tx, in *db.Scope, q *Query, finish func(*search)) error {
+	if in != nil && in.LastUnit > largeScope {
+		r.large <- struct{}{}
+		defer func() { <-r.large }()
+	}
 	s := &search{q: q, fitted: &r.Weights, asked: parse(q), scratch: scratches.Get().(*scratch)}
 	defer scratches.Put(s.scratch)
 	var vector []float32
@@ -164,56 +150,4 @@ func (s *search) weights() *Signals {
 		return &s.fitted.WordsAlone
 	}
 	return &s.fitted.WithVectors
-}
-
-func (s *search) result() Result {
-	ranked := make([]*Candidate, 0, len(s.candidates))
-	for i := range s.candidates {
-		if c := &s.candidates[i]; s.isHit(c) {
-			ranked = append(ranked, c)
-		}
-	}
-	slices.SortFunc(ranked, func(a, b *Candidate) int { return a.compare(b.scored) })
-	result := Result{Hits: make([]Hit, min(len(ranked), s.q.Limit))}
-	for i := range result.Hits {
-		result.Hits[i] = s.hit(ranked[i])
-	}
-	s.gate().judge(ranked[:min(len(ranked), max(s.q.Limit, leastCandidates))], result.Hits)
-	result.Fates = s.fates(result.Hits)
-	for _, num := range slices.Sorted(maps.Keys(s.catalog.pinned)) {
-		if s.view.visible[num] {
-			result.Pinned = append(result.Pinned, int64(num))
-		}
-	}
-	if s.q.Model != 0 {
-		result.Pending = s.catalog.live - s.catalog.embedded
-	}
-	return result
-}
-
-func (s *search) fates(hits []Hit) map[int64]Fate {
-	if len(s.q.Explain) == 0 {
-		return nil
-	}
-	fates := map[int64]Fate{}
-	for _, num := range s.q.Explain {
-		if num > 0 && num < int64(len(s.view.visible)) && s.catalog.units[num].live {
-			fates[num] = s.fate(int32(num))
-		}
-	}
-	for _, h := range hits {
-		delete(fates, h.Num)
-	}
-	return fates
-}
-
-func (s *search) fate(num int32) Fate {
-	if !s.view.visible[num] {
-		return cmp.Or(s.screen.excluded(num), s.screen.lapsed[num])
-	}
-	c := Candidate{scored: scored{num: num}}
-	if s.wordSignals(&c); s.isHit(&c) {
-		return Outranked
-	}
-	return NoMatch
 }

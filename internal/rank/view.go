@@ -1,84 +1,11 @@
 package rank
 
 import (
-	"maps"
 	"slices"
 	"sync"
+
+	"github.com/dossier/dossier/contentstore"
 )
-
-// Fate says why a unit is not among the hits.
-type Fate string
-
-// The fates.
-const (
-	Filtered     Fate = "filtered"
-	Later        Fate = "later"
-	Expired      Fate = "expired"
-	Superseded   Fate = "superseded"
-	CurrentTrace Fate = "current_trace"
-	NoMatch      Fate = "no_match"
-	Outranked    Fate = "outranked"
-)
-
-// screen decides which live units a query may see.
-type screen struct {
-	*catalog
-	q      *Query
-	lapsed map[int32]Fate
-	trace  int32
-	passes []bool // for each set of tags; nil with no filter
-}
-
-func (c *catalog) screen(q *Query) screen {
-	s := screen{catalog: c, q: q, lapsed: map[int32]Fate{}, trace: c.traces[q.ExceptTrace]}
-	for num, ids := range c.supersedes {
-		for _, id := range ids {
-			if old := c.byID[id]; old != 0 && old != num && (q.At.IsZero() || c.units[num].time <= q.At.Micros()) {
-				s.lapsed[old] = Superseded
-			}
-		}
-	}
-	for num, expires := range c.expires {
-		if expires.Reached(q.At) {
-			s.lapsed[num] = Expired
-		}
-	}
-	if len(q.Filter) > 0 {
-		s.passes = make([]bool, len(c.parsedTags))
-		for set, tags := range c.parsedTags {
-			s.passes[set] = q.Filter.Passes(tags)
-		}
-	}
-	return s
-}
-
-// excluded gives the fate of a live unit that the query itself rules out.
-func (s *screen) excluded(num int32) Fate {
-	switch u := &s.units[num]; {
-	case s.passes != nil && !s.passes[u.tags], s.q.Allow != nil && !s.q.Allow(int64(num)):
-		return Filtered
-	case s.isLater(u.time):
-		return Later
-	case s.trace != 0 && u.trace == s.trace:
-		return CurrentTrace
-	}
-	return ""
-}
-
-func (s *screen) isLater(time int64) bool { return !s.q.AsOf.IsZero() && time > s.q.AsOf.Micros() }
-
-// hidden lists the live units that the query may not see, in an order that depends on them alone.
-func (s *screen) hidden() []int32 {
-	hidden := slices.Sorted(maps.Keys(s.lapsed))
-	if s.passes != nil || s.q.Allow != nil || s.trace != 0 || s.isLater(s.latest) {
-		for num := range int32(len(s.units)) {
-			if s.units[num].live && s.excluded(num) != "" {
-				hidden = append(hidden, num)
-			}
-		}
-	}
-	return hidden
-}
 
 // views keeps the last few views, as most queries hide the same units.
 type views struct {
@@ -106,6 +33,7 @@ func (vs *views) get(sc *scope, hidden []int32) *view {
 type view struct {
 	hidden   []int32
 	visible  []bool
+	rows     []bool // by row; nil where every row is visible
 	count    int
 	authored []int // by author
 
@@ -121,18 +49,6 @@ type view struct {
 // link places a unit in its group. 0 is no unit.
 type link struct{ previous, next, first int32 }
 
-// level is one size of text that BM25 scores.
-type level struct {
-	lengths []float32
-	count   int
-	total   float64
-}
-
-func (l *level) grow(num int32, length float32) {
-	l.lengths[num] += length
-	l.total += float64(length)
-}
-
 func newView(sc *scope, hidden []int32) *view {
 	units := sc.catalog.units
 	v := &view{hidden: hidden, visible: make([]bool, len(units)), authored: make([]int, len(sc.catalog.authors)+1)}
@@ -143,6 +59,9 @@ func newView(sc *scope, hidden []int32) *view {
 		v.visible[num] = false
 	}
 	v.measureUnits(sc)
+	if v.chunks.count < len(sc.keywords.Rows) {
+		v.findRows(sc.keywords)
+	}
 	for _, members := range sc.catalog.members {
 		v.link(members)
 	}
@@ -164,6 +83,15 @@ func (v *view) measureUnits(sc *scope) {
 		v.count++
 	}
 	v.units.count, v.chunks.total = v.count, v.units.total
+}
+
+func (v *view) findRows(index *contentstore.Index) {
+	v.rows = make([]bool, len(index.Rows))
+	for num := range v.all {
+		for span := index.Span(num); span.From < span.To; span.From++ {
+			v.rows[span.From] = true
+		}
+	}
 }
 
 // all yields the visible units in order of arrival.
@@ -230,10 +158,10 @@ func (v *view) measureGroups() {
 // window yields a unit and its neighbours, each with its weight.
 func (v *view) window(num int32) func(func(int32, float32) bool) {
 	return func(yield func(int32, float32) bool) {
-		const reach, fade = 2, 0.7
-		before, after, weight := num, num, float32(1)
-		for step, more := 0, yield(num, weight); more && step < reach; step++ {
-			before, after, weight = v.linkOf(before).previous, v.linkOf(after).next, weight*fade
+		before, after := num, num
+		// Sums of quarters are exact, so their order does not matter.
+		for weight, more := float32(0.75), yield(num, 1); more && weight >= 0.5; weight -= 0.25 {
+			before, after = v.linkOf(before).previous, v.linkOf(after).next
 			more = (before == 0 || yield(before, weight)) && (after == 0 || yield(after, weight))
 		}
 	}
