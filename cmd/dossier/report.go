@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,10 @@ func headlineOf(r campaign.Report) string {
 	if r.Cycle > 1 {
 		text += fmt.Sprintf(" in cycle %d", r.Cycle)
 	}
-	return fmt.Sprintf("%s (%s).\n", text, took(r.Used))
+	if r.Used != (orchestrator.Usage{}) {
+		text += " (" + took(r.Used) + ")"
+	}
+	return text + ".\n"
 }
 
 func adviceOn(r campaign.Report) string {
@@ -85,6 +89,7 @@ func describeRun(r campaign.Report) string {
 		}
 	}
 	switch {
+	case !slices.ContainsFunc(r.Steps, func(s campaign.StepReport) bool { return s.Product.Num != 0 }):
 	case r.LastGood == "":
 		text.WriteString("\nThere is no earlier good run to compare with.\n")
 	case len(r.Differences) == 0:
