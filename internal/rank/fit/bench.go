@@ -50,16 +50,6 @@ func (s *set) embed(ctx context.Context, c *cache) error {
 	for _, q := range s.queries {
 		queries = append(queries, q.Text)
 	}
-		for _, u := range s.units {
-			for _, p := range rank.Passages(&u.Unit) {
-				if c.vectors[c.key(asPassage, p)] == nil {
-					bad[u.Scope] = true
-				}
-			}
-		for _, q := range s.queries {
-			if !bad[q.Scope] {
-				q.vector = c.get(asQuery, q.Text)
-			}
 	err := errors.Join(c.fill(ctx, asQuery, queries), c.fill(ctx, asPassage, passages))
 	for _, q := range s.queries {
 		q.vector = c.get(asQuery, q.Text)
