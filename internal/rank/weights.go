@@ -4,51 +4,51 @@ package rank
 
 var fitted = Weights{
 	WithVectors: Signals{
-		0.38,  // chunk
+		0.59,  // chunk
 		0.49,  // pairs
-		1.19,  // cover
-		0.98,  // title
-		2.13,  // title-share
-		1.17,  // window
-		1.79,  // group
-		0.81,  // answer
-		0.88,  // follow-up
-		1.42,  // author
-		1.04,  // first-author
-		3.74,  // period
-		1.54,  // when
-		0.48,  // tells-time
-		0.44,  // self
-		-0.39, // asks
-		0.45,  // specific
-		1.14,  // length
-		0.72,  // opens
-		1.02,  // mean-meaning
-		0.73,  // window-meaning
-		1.57,  // best-in-window
-		0.59,  // answer-meaning
+		1.09,  // cover
+		1.17,  // title
+		1.56,  // title-share
+		1.09,  // window
+		1.75,  // group
+		0.78,  // answer
+		0.89,  // follow-up
+		1.27,  // author
+		1.08,  // first-author
+		2.91,  // period
+		1.36,  // when
+		0.51,  // tells-time
+		0.42,  // self
+		-0.35, // asks
+		0.41,  // specific
+		1.09,  // length
+		0.78,  // opens
+		0.93,  // mean-meaning
+		0.74,  // window-meaning
+		1.5,   // best-in-window
+		0.57,  // answer-meaning
 		0.97,  // theme
 	},
 	WordsAlone: Signals{
-		1.06,  // chunk
-		0.57,  // pairs
-		1.75,  // cover
-		1.84,  // title
-		3.01,  // title-share
-		2.61,  // window
-		2.52,  // group
-		1.3,   // answer
-		1.1,   // follow-up
-		1.37,  // author
-		1.07,  // first-author
-		3.93,  // period
-		1.15,  // when
-		0.43,  // tells-time
-		0.6,   // self
-		-0.35, // asks
-		0.51,  // specific
-		0.66,  // length
-		0.94,  // opens
+		1.34,  // chunk
+		0.66,  // pairs
+		1.53,  // cover
+		2,     // title
+		2.25,  // title-share
+		2.4,   // window
+		2.48,  // group
+		1.4,   // answer
+		1.2,   // follow-up
+		1.25,  // author
+		1.08,  // first-author
+		2.86,  // period
+		1.21,  // when
+		0.39,  // tells-time
+		0.4,   // self
+		-0.41, // asks
+		0.45,  // specific
+		0.81,  // length
+		0.79,  // opens
 		0,     // mean-meaning
 		0,     // window-meaning
 		0,     // best-in-window
