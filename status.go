@@ -1,7 +1,9 @@
 package dossier
 
 import (
+	"cmp"
 	"context"
+	"reflect"
 	"runtime/debug"
 
 	"github.com/dossier/dossier/internal/db"
@@ -9,12 +11,19 @@ import (
 	"github.com/dossier/dossier/record"
 )
 
-// Version gives the version of the module that was built.
+// version is set by the linker, for a build that has no repository to take it from.
+var version string
+
+// Version gives the version of this module, also within another program. In a clone, Go derives it from the tag or commit.
 func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == reflect.TypeFor[Status]().PkgPath() && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
 	}
-	return "devel"
+	return cmp.Or(version, "devel")
 }
 
 // Status says how the service is doing. Its counts cover what the caller may see.

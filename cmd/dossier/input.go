@@ -9,15 +9,13 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/dossier/dossier/internal/textfile"
 	"github.com/dossier/dossier/internal/wire"
 	"github.com/dossier/dossier/record"
 )
 
-// read gives the text of a file, or of standard input for "-". Windows saves with a byte order mark, often as UTF-16.
+// read gives the text of a file, or of standard input for "-".
 func (c *console) read(path string) ([]byte, error) {
 	source := c.in
 	if path != "-" {
@@ -28,7 +26,7 @@ func (c *console) read(path string) ([]byte, error) {
 		defer file.Close()
 		source = file
 	}
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(encoding.Nop.NewDecoder())), record.MaxRequest+1))
+	content, err := io.ReadAll(io.LimitReader(textfile.Reader(source), record.MaxRequest+1))
 	if len(content) > record.MaxRequest {
 		return nil, fmt.Errorf("%s is over %d MiB; split it", path, record.MaxRequest>>20)
 	}
@@ -62,7 +60,7 @@ func readRecords[T interface{ Check() error }](c *console, path string) (records
 			value, err = d.ReadValue()
 		}
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, at(syntax.ByteOffset, fmt.Errorf("this is not JSON in UTF-8: %w", syntax.Err))
+			return nil, at(syntax.ByteOffset, textfile.NotJSON(syntax))
 		} else if err != nil {
 			return records, nil // memory has no other error than its end
 		}

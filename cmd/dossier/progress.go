@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"time"
 
@@ -13,21 +14,27 @@ import (
 // Work that ends sooner than this shows no progress.
 const quietSpell = time.Second
 
-// track shows how far a long job is: as a bar at a terminal, and else as a line now and then.
+// track shows how far a long job is: as a bar at a terminal, and else as a line now and then. A total of 0 is not known.
 func (c *console) track(what string) (progress dossier.Progress, finish func()) {
 	var bar *progressbar.ProgressBar
 	last, spell := time.Now(), quietSpell
 	progress = func(done, total int64) {
 		switch {
 		case bar != nil:
-			bar.ChangeMax64(total)
+			if total > 0 {
+				bar.ChangeMax64(total)
+			}
 			_ = bar.Set64(done) // it fails only to draw
 		case time.Since(last) < spell || done == total:
 		case isTerminal(c.err):
-			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(c.err), progressbar.OptionSetDescription(what),
+			bar = progressbar.NewOptions64(cmp.Or(total, -1), progressbar.OptionSetWriter(c.err), progressbar.OptionSetDescription(what),
 				progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond))
 		default:
-			c.say("%s: %d of %d units", what, done, total)
+			if total > 0 {
+				c.say("%s: %d of %d units", what, done, total)
+			} else {
+				c.say("%s: %d units", what, done)
+			}
 			last, spell = time.Now(), 10*quietSpell
 		}
 	}

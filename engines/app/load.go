@@ -11,13 +11,10 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/goccy/go-yaml/ast"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/dossier/dossier/internal/textfile"
 	"github.com/dossier/dossier/record"
 )
 
@@ -85,7 +82,7 @@ func (l loader) exists(path, name string) bool {
 	return err == nil
 }
 
-// read gives a file's text with plain line ends. Windows saves with a byte order mark, often as UTF-16.
+// read gives a file's text with plain line ends.
 func (l loader) read(path, name string) ([]byte, bool) {
 	if !l.exists(path, name) {
 		return nil, false
@@ -94,18 +91,17 @@ func (l loader) read(path, name string) ([]byte, bool) {
 	file, err := l.root.Open(filepath.FromSlash(name))
 	if err == nil {
 		defer file.Close()
-		text, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())), record.MaxRecord+1))
+		text, err = io.ReadAll(io.LimitReader(textfile.Reader(file), record.MaxRecord+1))
 	}
-	switch {
+	switch bad := textfile.BadLine(string(text)); {
 	case err != nil:
 		l.report(path, "names %s, which cannot be read: %v", name, err)
 	case len(text) > record.MaxRecord:
 		l.in(name, 1, fmt.Sprintf("the file is over %d MiB; shorten it", record.MaxRecord>>20))
-	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
-		bad := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
-		l.in(name, lineAt(text, int64(bad)), "this is not UTF-8; save the file as UTF-8")
+	case bad > 0:
+		l.in(name, bad, textfile.ErrEncoding.Error())
 	default:
-		return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), true
+		return text, true
 	}
 	return nil, false
 }

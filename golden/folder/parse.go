@@ -8,17 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/dossier/dossier/internal/textfile"
 	"github.com/dossier/dossier/record"
 )
 
@@ -47,7 +44,7 @@ func readFile(root *os.Root, name string, read func(*mapping)) error {
 	return nil
 }
 
-// readText follows no link out of the folder. Windows saves with a byte order mark, often as UTF-16.
+// readText follows no link out of the folder.
 func readText(root *os.Root, name string) (string, error) {
 	info, err := root.Stat(name)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > record.MaxRequest {
@@ -58,11 +55,11 @@ func readText(root *os.Root, name string) (string, error) {
 		return "", fmt.Errorf("cannot be read: %w", err)
 	}
 	defer f.Close()
-	content, err := io.ReadAll(transform.NewReader(f, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	content, err := io.ReadAll(textfile.Reader(f))
 	if err != nil {
 		return "", fmt.Errorf("cannot be read: %w", err)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), nil
+	return string(content), nil
 }
 
 // faults keeps the first thing that is wrong with a file.
@@ -81,11 +78,9 @@ func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
 
 // parse gives a text's one document, or nil.
 func (f *faults) parse(text string) ast.Node {
-	for i, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			f.note(i+1, errors.New("this is not UTF-8; save the file as UTF-8"))
-			return nil
-		}
+	if line := textfile.BadLine(text); line > 0 {
+		f.note(line, textfile.ErrEncoding)
+		return nil
 	}
 	tokens := lexer.Tokenize(text)
 	if t := tooDeep(tokens); t != nil {

@@ -1,0 +1,165 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/dossier/dossier/internal/redact"
+	"github.com/dossier/dossier/record"
+)
+
+// roles gives the usual name of each role.
+var roles = map[string]string{
+	"user": "user", "human": "user", "assistant": "assistant", "model": "assistant", "ai": "assistant", "gpt": "assistant", "bot": "assistant",
+	"tool": "tool", "function": "tool", "system": "system", "developer": "system",
+}
+
+var sources = map[string]record.Source{"user": record.User, "assistant": record.Model, "tool": record.Observed}
+
+// isMessage wants a known role, as a table of staff has a column of that name too.
+func isMessage(row *row) bool {
+	return roles[strings.ToLower(row.find("role").text())] != "" && row.find("memory") == nil
+}
+
+// conversation takes a list of messages, which inherit what is said of the whole.
+func (r *reading) conversation(row *row) error {
+	var whole draft
+	if row.use("system").text() != "" {
+		r.skip("system prompts", row.line)
+	}
+	row.use("tools")
+	if err := r.describe(row, &whole); err != nil {
+		return err
+	}
+	if whole.Group = cmp.Or(whole.Group, whole.ID); whole.Group == "" {
+		whole.Group = r.chatName(opening(row.messages))
+	}
+	whole.Author, whole.Seq = "", nil
+	for _, message := range row.messages {
+		err := r.message(message, whole)
+		if bad, ok := errors.AsType[lineError](err); ok {
+			err = r.bad(bad)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chatName names a conversation with no id by its opening, which stays when more is said.
+func (r *reading) chatName(opening string) string {
+	return r.nth("chat-" + digest(redact.Text(opening)))
+}
+
+func opening(messages []*row) string {
+	for _, m := range messages {
+		if roles[strings.ToLower(m.find("role").text())] != "system" {
+			return m.find("content", "text").text()
+		}
+	}
+	return ""
+}
+
+func (r *reading) message(row *row, d draft) error {
+	r.rows++ // so that a message with no text is a bad record, and not a file of another kind
+	given := row.use("role").text()
+	role := cmp.Or(roles[strings.ToLower(given)], given)
+	if role == "system" {
+		r.skip("system prompts", row.line)
+		return nil
+	}
+	calls := row.use("toolcalls", "functioncall").text() != ""
+	content := row.use(append([]string{"parts"}, r.names("text")...)...)
+	if content == nil && !calls {
+		return r.noText(row, r.names("text"))
+	}
+	said, err := r.partsOf(content, row.line)
+	if err != nil {
+		return lineError{row.line, errors.New(content.name + " is neither text nor a list of parts; write it as one of those")}
+	}
+	if d.Text = strings.Join(said.texts, "\n\n"); calls {
+		r.skip(notText, row.line)
+	} else if d.Text == "" && !said.others {
+		r.skip("records with no text", row.line)
+	}
+	if d.Text == "" {
+		return nil
+	}
+	if said.fromTool {
+		role = "tool"
+	}
+	d.Author, d.Source = cmp.Or(row.use("name").text(), role), cmp.Or(sources[role], d.Source)
+	if err := r.describe(row, &d); err != nil {
+		return err
+	}
+	if d.Group == "" && *row.list == "" {
+		*row.list = r.chatName(d.Text)
+	}
+	if d.Group == "" {
+		d.Group = *row.list
+	}
+	// Each conversation may number its messages from 1.
+	if d.ID != "" {
+		d.ID = d.Group + "/" + d.ID
+	}
+	return r.emit(row.line, d)
+}
+
+const notText = "tool calls, images and other parts that are not text"
+
+type parts struct {
+	texts            []string
+	fromTool, others bool
+}
+
+func (r *reading) partsOf(content *cell, line int) (p parts, err error) {
+	if content != nil && content.value == nil {
+		content = &cell{value: quote(content.raw)}
+	}
+	if content != nil {
+		err = p.add(content.value)
+	}
+	if p.others {
+		r.skip(notText, line)
+	}
+	return p, err
+}
+
+func (p *parts) add(content jsontext.Value) error {
+	switch content.Kind() {
+	case '[':
+		var list []jsontext.Value
+		err := json.Unmarshal(content, &list)
+		for i := 0; err == nil && i < len(list); i++ {
+			err = p.add(list[i])
+		}
+		return err
+	case '{':
+		var part struct {
+			Type    string         `json:"type"`
+			Text    jsontext.Value `json:"text"`
+			Content jsontext.Value `json:"content"`
+		}
+		if err := json.Unmarshal(content, &part); err != nil {
+			return err
+		}
+		if part.Type == "tool_result" && part.Content.Kind() != '{' {
+			p.fromTool = true
+			return p.add(part.Content)
+		}
+		if part.Text.Kind() == '"' && part.Type != "reasoning" {
+			return p.add(part.Text)
+		}
+		p.others = true
+	default:
+		if text := (&cell{value: content}).text(); text != "" {
+			p.texts = append(p.texts, text)
+		}
+	}
+	return nil
+}
