@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
-	"github.com/dossier/dossier/bucket/ledger"
+	"github.com/dossier/dossier/bucket"
 	"github.com/dossier/dossier/golden"
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/internal/redact"
@@ -43,9 +44,24 @@ func (s *Service) Agent(place record.Place) (*Agent, error) {
 	return &Agent{narrow, place}, nil
 }
 
-// Bundle is [Service.Bundle] in the agent's scope.
-func (a *Agent) Bundle(ctx context.Context, req BundleRequest) (*Bundle, error) {
-	return a.service.Bundle(ctx, req)
+// agentBudget is below the API's default: an agent asks often, and each answer stays in its context.
+const agentBudget = 2000
+
+// Bundle gives the state of a trace or, with a query, what bears on that. The budget may be 0.
+func (a *Agent) Bundle(ctx context.Context, trace, query string, budget int) (*Bundle, error) {
+	req := BundleRequest{Trace: trace, Recall: bucket.Recall{Query: query}, Budget: cmp.Or(budget, agentBudget)}
+	for _, kind := range record.Kinds {
+		// Of the commands that passed and the failures that ended, memory gives those that match.
+		if strings.TrimSpace(query) != "" && kind != record.Validation && kind != record.Artifact {
+			req.Reads = append(req.Reads, bucket.Read{Kind: kind})
+		}
+	}
+	b, err := a.service.Bundle(ctx, req)
+	if p, ok := errors.AsType[*record.Problem](err); ok && p.Needed > 0 && budget == 0 {
+		req.Budget = p.Needed + agentBudget/2 // a day of many failures must not make the default fail
+		return a.service.Bundle(ctx, req)
+	}
+	return b, err
 }
 
 // Lookup gives the whole record that a ref names.
@@ -67,70 +83,6 @@ func (a *Agent) Remember(ctx context.Context, key, text string) (record.Ref, err
 		return record.Ref{}, err
 	}
 	return written.Refs[0], nil
-}
-
-// Claim is what a model says of its work.
-type Claim struct {
-	Kind       record.Kind
-	Name, Text string
-	Status     record.Status
-}
-
-// ClaimKinds lists the kinds of fact that an agent may record.
-var ClaimKinds = []record.Kind{record.Task, record.Call, record.Artifact, record.Reference}
-
-func (c Claim) fact() (record.Fact, error) {
-	f := record.Fact{Kind: c.Kind, Step: agentStep, Name: c.Name, Text: c.Text, Status: cmp.Or(c.Status, record.OK), Source: record.Model}
-	if c.Kind == record.Task {
-		f.Step, f.Name = "", agentTask // tasks are never left out of a bundle, so they must not add up
-	}
-	err := record.First(record.CheckOneOf("kind", c.Kind, ClaimKinds), f.Check(), record.CheckProse("text", c.Text),
-		record.CheckOneOf("status", c.Status, []record.Status{record.OK, record.Failed}))
-	if err == nil && c.Kind == record.Call {
-		err = record.Require("name", c.Name)
-	} else if err == nil && f.Status != record.OK {
-		err = record.Invalid("status", "is for a call; leave it out")
-	}
-	err = record.First(err, cleanFact(&f))
-	return f, err
-}
-
-// Record adds a claim to a trace, unless it only repeats the latest of its kind and name.
-func (a *Agent) Record(ctx context.Context, trace string, c Claim) (ref record.Ref, err error) {
-	s := a.service
-	f, err := c.fact()
-	if err := record.First(s.caller.Require(Write), TraceRequest{Trace: trace}.check(), err); err != nil {
-		return ref, err
-	}
-	defer s.chores.wake()
-	err = s.inScope(ctx, a.place, func(tx *db.Tx, scope *db.Scope) error {
-		v, err := s.view(tx, scope, trace)
-		if twin := repeated(v, f); twin != nil || err != nil {
-			if twin != nil {
-				ref = twin.Ref
-			}
-			return err
-		}
-		refs, err := s.teach(tx, scope, trace, f)
-		if err == nil {
-			ref = refs[0]
-		}
-		return err
-	})
-	return ref, err
-}
-
-func repeated(v *ledger.View, f record.Fact) *ledger.Fact {
-	if v == nil {
-		return nil
-	}
-	last := v.Last(func(old *ledger.Fact) bool {
-		return old.Kind == f.Kind && old.Step == f.Step && old.Name == f.Name && old.Source == f.Source && (f.Name != "" || old.Text == f.Text)
-	})
-	if last == nil || last.Text != f.Text || last.Status != f.Status {
-		return nil
-	}
-	return last
 }
 
 // Forget erases one of the agent's own notes or claims.

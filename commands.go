@@ -3,8 +3,11 @@ package dossier
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -31,6 +34,19 @@ type CommandRun struct {
 type stateOfFailure struct {
 	Failure record.Ref      `json:"failure"`
 	State   workspace.State `json:"state"`
+}
+
+// RecordCommand is [Service.RecordCommand] for a process that does nothing else. It opens the
+// record alone: the model and the indexes would cost more than all the rest, and follow by themselves.
+func RecordCommand(ctx context.Context, data string, run CommandRun) (err error) {
+	if err := os.MkdirAll(data, 0o700); err != nil {
+		return fmt.Errorf("make the data folder: %w", err)
+	}
+	c := &core{options: Options{Clock: time.Now}, models: &models{}, chores: newChores()}
+	if c.db, err = db.Open(ctx, data); err != nil {
+		return err
+	}
+	return errors.Join(c.itself().RecordCommand(ctx, run), c.release())
 }
 
 // RecordCommand records a run as a check named after the command. A pass ends the command's

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 
@@ -13,9 +12,6 @@ import (
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/record"
 )
-
-// defaultBudget is below the API's: an agent asks often, and each answer stays in its context.
-const defaultBudget = 2000
 
 func addTools(s *sdk.Server) {
 	reads := func() *sdk.ToolAnnotations { return &sdk.ToolAnnotations{ReadOnlyHint: true} }
@@ -49,14 +45,7 @@ type bundleArgs struct {
 }
 
 func (d Desk) bundle(ctx context.Context, args bundleArgs) (string, error) {
-	req := dossier.BundleRequest{Trace: d.Trace(ctx), Budget: cmp.Or(args.Budget, defaultBudget)}
-	req.Query = args.Query
-	b, err := d.Bundle(ctx, req)
-	// A day of many failures must not make the default fail.
-	if p, ok := errors.AsType[*record.Problem](err); ok && p.Needed > 0 && args.Budget == 0 {
-		req.Budget = p.Needed + defaultBudget/2
-		b, err = d.Bundle(ctx, req)
-	}
+	b, err := d.Bundle(ctx, d.Trace(ctx), args.Query, args.Budget)
 	if err != nil {
 		return "", err
 	}
@@ -74,9 +63,9 @@ func (d Desk) remember(ctx context.Context, args rememberArgs) (string, error) {
 }
 
 type recordArgs struct {
-	Kind   record.Kind   `json:"kind" enum:"task,call,artifact,reference" doc:"task: your goal, in place of the last. call: a command or tool that you ran. artifact: what you made. reference: what you found."`
+	Kind   record.Kind   `json:"kind" enum:"task,call,reference" doc:"task: your goal, in place of the last. call: a command or tool that you ran. reference: a finding for today."`
 	Text   string        `json:"text" doc:"For a call that failed, its error. For one that then passed, what fixed it."`
-	Name   string        `json:"name,omitempty" doc:"The command, tool or file. A call needs one; use the same when it passes."`
+	Name   string        `json:"name,omitempty" doc:"The command or tool. A call needs one; use the same when it passes."`
 	Status record.Status `json:"status,omitempty" enum:"ok,failed" doc:"Of a call. Defaults to ok."`
 }
 

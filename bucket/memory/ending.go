@@ -1,8 +1,11 @@
 package memory
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/internal/compare"
@@ -18,7 +21,7 @@ const (
 )
 
 // Ending makes the fact that says which files changed before a failure passed. It tells the failure
-// too, as memory does not speak for the current trace, and it becomes the failure's lesson.
+// too, so that it reads well alone, and it becomes the failure's lesson.
 func Ending(failure *ledger.Fact, changed []string, known bool) record.Fact {
 	d := &draft{}
 	d.say(Headline(failure))
@@ -28,17 +31,38 @@ func Ending(failure *ledger.Fact, changed []string, known bool) record.Fact {
 	case len(changed) == 0:
 		d.say(bareRetry)
 	default:
-		d.list("Passed after changes to ", changed)
+		d.list("Passed after changes to ", namedFirst(changed, failure.Text))
 		d.sayOtherErrors(failure)
 	}
 	return record.Fact{Kind: record.Artifact, ID: endingPrefix + failure.Ref.String(), Text: strings.Join(d.sentences, " ")}
 }
 
+// namedFirst puts ahead the files that the output names, as a long list is cut.
+func namedFirst(files []string, output string) []string {
+	var named, others []string
+	for _, file := range files {
+		if strings.Contains(output, path.Base(file)) {
+			named = append(named, file)
+		} else {
+			others = append(others, file)
+		}
+	}
+	return append(named, others...)
+}
+
+// located matches what a compiler or linter says of a place, which need have no word such as "error".
+var located = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\S+\.\w+:\d+:\d+: .*`) })
+
 func (d *draft) sayOtherErrors(failure *ledger.Fact) {
-	var others []string
-	for _, line := range excerpt.ErrorLines(ledger.WithoutRecalled(failure.Text), errorsTold) {
-		if line = compare.Signature(line); !strings.Contains(failure.Signature(), line) {
-			others = append(others, line)
+	text := ledger.WithoutRecalled(failure.Text)
+	told, others := excerpt.Terms(failure.Signature()), []string{}
+	for _, line := range append(excerpt.ErrorLines(text, errorsTold), located().FindAllString(text, errorsTold)...) {
+		if len(others) == errorsTold || strings.Contains(line, ": note: ") || strings.Contains(line, ": warning: ") {
+			continue
+		}
+		line = compare.Signature(line)
+		if terms := excerpt.Terms(line); slices.ContainsFunc(terms, func(t uint32) bool { return !slices.Contains(told, t) }) {
+			told, others = append(told, terms...), append(others, line)
 		}
 	}
 	if len(others) > 0 {

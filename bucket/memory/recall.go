@@ -55,7 +55,7 @@ func StepProbe(step string) probe.Probe {
 // Recall asks the probes, and gates what they find. It accounts for the units to explain.
 func (r Reach) Recall(tx *db.Tx, probes []probe.Probe, limit int, explain []record.Ref) (out Recalled, err error) {
 	for _, s := range r.Scopes {
-		result, err := r.search(tx, s, probes, explain)
+		result, err := r.searchWithToday(tx, s, probes, explain)
 		if err != nil {
 			return out, err
 		}

@@ -15,7 +15,7 @@ type Reach struct {
 	Session *probe.Session
 	// Scopes holds the request's own scope and the others that it names, where they exist.
 	Scopes []*db.Scope
-	// Home and Trace name the current trace, whose own units are never recalled.
+	// Home and Trace name the current trace, whose own units are not recalled; but see searchWithToday.
 	Home, Trace string
 	Filter      record.Filter
 	// Now says what "last week" means, AsOf hides what is later, and expiry is judged At.
@@ -32,6 +32,10 @@ type Hit struct {
 }
 
 func (r Reach) search(tx *db.Tx, s *db.Scope, probes []probe.Probe, explain []record.Ref) (rank.Result, error) {
+	return r.Session.Search(tx, s, r.query(s, explain), probes)
+}
+
+func (r Reach) query(s *db.Scope, explain []record.Ref) rank.Query {
 	q := rank.Query{Now: r.Now, AsOf: r.AsOf, At: r.At, Filter: r.Filter}
 	if s.Scope == r.Home {
 		q.ExceptTrace = r.Trace
@@ -41,7 +45,7 @@ func (r Reach) search(tx *db.Tx, s *db.Scope, probes []probe.Probe, explain []re
 			q.Explain = append(q.Explain, ref.Num)
 		}
 	}
-	return r.Session.Search(tx, s, q, probes)
+	return q
 }
 
 // Search gives the best matches of a query, however weak.

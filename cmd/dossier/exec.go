@@ -59,8 +59,7 @@ func (cmd *execCommand) record(c *console, w workspace.Workspace, before workspa
 	if result.Exit != 0 {
 		run.State = w.State(ctx)
 	}
-	cmd.Embed = "none" // whoever recalls has the model loaded, and makes the vectors
-	return cmd.with(&console{ctx: ctx, err: c.err}, func(s *dossier.Service) error { return s.RecordCommand(ctx, run) })
+	return dossier.RecordCommand(ctx, cmd.options(c).Data, run)
 }
 
 // commandLine words a command as one would type it at the top of the repository.
