@@ -11,13 +11,14 @@ import (
 // distil writes what a trace teaches to its locked scope.
 func (c *core) distil(tx *db.Tx, scope *db.Scope, t *ledger.Trace) error {
 	view, err := ledger.Load(tx, t)
-	if err == nil {
+	teaches := scope.Scope != ledger.Unscoped
+	if err == nil && teaches {
 		err = memory.Distil(tx, scope, view)
 	}
 	if err == nil {
 		err = t.Distilled(tx, view, c.now())
 	}
-	if err != nil || !t.Closed {
+	if err != nil || !t.Closed || !teaches {
 		return err
 	}
 	if err := golden.CountOutcome(tx, scope, t.Trace); err != nil {

@@ -70,13 +70,17 @@ func (s *server) open(answer func(context.Context) (any, error)) http.HandlerFun
 	}
 }
 
+func (s *server) identify(r *http.Request) (*dossier.Service, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	return s.service.Authenticate(r.Context(), strings.TrimSpace(token))
+}
+
 func (s *server) authenticated(next func(http.ResponseWriter, *http.Request, *dossier.Service)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
-			token = ""
-		}
-		caller, err := s.service.Authenticate(r.Context(), strings.TrimSpace(token))
+		caller, err := s.identify(r)
 		if err != nil {
 			fail(w, r, err)
 			return

@@ -11,6 +11,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/dossier/dossier"
+	"github.com/dossier/dossier/api/otlp"
+	"github.com/dossier/dossier/engines/campaign"
 	"github.com/dossier/dossier/record"
 )
 
@@ -31,8 +33,12 @@ func openAPI() (any, error) {
 			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
 		},
 	}
+	var bodies []*huma.Schema
 	for _, r := range routes {
-		document.AddOperation(r.describe(registry))
+		op := r.describe(registry)
+		if document.AddOperation(op); op.RequestBody != nil {
+			bodies = append(bodies, op.RequestBody.Content["application/json"].Schema)
+		}
 	}
 	for path, summary := range map[string]string{"/healthz": "Say that the process lives", "/readyz": "Say that the record answers"} {
 		document.AddOperation(&huma.Operation{
@@ -44,8 +50,14 @@ func openAPI() (any, error) {
 		Method: http.MethodGet, Path: "/metrics", OperationID: "metrics", Summary: "Give metrics for Prometheus",
 		Responses: responses(registry, "text/plain", reflect.TypeFor[string]()),
 	})
+	document.AddOperation(describeOTLP(registry))
+	document.Paths["/runs/events"].Get.Responses = eventResponses(registry)
 	for name, schema := range registry.Map() {
 		listChoices(registry.TypeFromRef("#/components/schemas/"+name), schema)
+		forbidNull(schema)
+	}
+	for _, body := range bodies {
+		allowNull(registry, body)
 	}
 	body, err := json.Marshal(document)
 	return encoded(body), err
@@ -59,6 +71,7 @@ func (r route) describe(registry huma.Registry) *huma.Operation {
 	}
 	request := huma.SchemaFromType(registry, r.in)
 	listChoices(r.in, request)
+	forbidNull(request)
 	for _, name := range slices.Sorted(maps.Keys(request.Properties)) {
 		param := &huma.Param{Name: name, In: "query", Schema: request.Properties[name], Required: slices.Contains(request.Required, name)}
 		if strings.Contains(r.path, "{"+name+"}") {
@@ -83,6 +96,35 @@ func responses(registry huma.Registry, contentType string, out reflect.Type) map
 	return map[string]*huma.Response{
 		"200":     {Description: "Done.", Content: content(contentType, out)},
 		"default": {Description: "Refused or failed.", Content: content("application/problem+json", reflect.TypeFor[Problem]())},
+	}
+}
+
+func eventResponses(registry huma.Registry) map[string]*huma.Response {
+	all := responses(registry, "text/event-stream", reflect.TypeFor[string]())
+	event := registry.Schema(reflect.TypeFor[campaign.Event](), true, "")
+	all["200"].Description = "Each event's data is JSON, as " + event.Ref + " gives it."
+	all["204"] = &huma.Response{Description: "The run is over, and has no more events."}
+	return all
+}
+
+// describeOTLP leaves the spans to OTLP's own specification.
+func describeOTLP(registry huma.Registry) *huma.Operation {
+	either := func(schema *huma.Schema) map[string]*huma.MediaType {
+		return map[string]*huma.MediaType{"application/json": {Schema: schema}, "application/x-protobuf": {}}
+	}
+	export := &huma.Schema{Type: "object", Properties: map[string]*huma.Schema{
+		"resourceSpans": {Type: "array", Nullable: true, Items: &huma.Schema{Type: "object"}},
+	}}
+	refused := &huma.Response{Description: "Refused or failed. Send it again after a 503.", Content: either(registry.Schema(reflect.TypeFor[otlp.Status](), true, ""))}
+	return &huma.Operation{
+		Method: http.MethodPost, Path: otlpPath, OperationID: "exportTraces", Summary: "Record OpenTelemetry spans as facts", Tags: []string{"opentelemetry"},
+		Description: "OTLP/HTTP: an ExportTraceServiceRequest in protobuf or JSON, which may be gzipped. The reply has the same encoding. " +
+			"Unlike the other routes, it ignores unknown fields and keeps the valid part of a batch.",
+		RequestBody: &huma.RequestBody{Required: true, Content: either(export)},
+		Responses: map[string]*huma.Response{
+			"200":     {Description: "Done, but for any spans that it counts as rejected.", Content: either(registry.Schema(reflect.TypeFor[otlp.Response](), true, ""))},
+			"default": refused,
+		},
 	}
 }
 

@@ -44,8 +44,8 @@ func refuse(code record.Code, detail string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { fail(w, r, &record.Problem{Code: code, Detail: detail}) }
 }
 
-// fail is the one mapping from errors to replies.
-func fail(w http.ResponseWriter, r *http.Request, err error) {
+// problemOf is the one mapping from errors to what a caller is told.
+func problemOf(w http.ResponseWriter, r *http.Request, err error) *record.Problem {
 	p, ok := errors.AsType[*record.Problem](err)
 	switch {
 	case ok:
@@ -55,10 +55,15 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 		slog.Error("a request failed", "method", r.Method, "route", routeOf(r), "error", err)
 		p = &record.Problem{Code: record.CodeInternalError, Detail: "the service failed, and its log says why; try again"}
 	}
-	status := statuses[p.Code]
-	if status == http.StatusUnauthorized {
+	if p.Code == record.CodeUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
+	return p
+}
+
+func fail(w http.ResponseWriter, r *http.Request, err error) {
+	p := problemOf(w, r, err)
+	status := statuses[p.Code]
 	// Only invalid text could fail to encode, and that is allowed here.
 	body, _ := json.Marshal(Problem{http.StatusText(status), status, p.Code, redact.Text(p.Error()), redact.Text(p.Field), p.Needed},
 		jsontext.AllowInvalidUTF8(true))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"reflect"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -41,6 +42,37 @@ func schemaNamer() func(reflect.Type, string) string {
 			return path.Base(t.PkgPath()) + "." + name
 		}
 		return name
+	}
+}
+
+// forbidNull undoes huma's guess that a list may be null: an empty one is written as [].
+func forbidNull(object *huma.Schema) {
+	for _, property := range object.Properties {
+		property.Nullable = property.Nullable && property.Items == nil
+	}
+}
+
+// allowNull says, of a request and of the objects within it, that null may stand for a field that is absent.
+func allowNull(registry huma.Registry, schema *huma.Schema) {
+	if schema.Ref != "" {
+		schema = registry.SchemaFromRef(schema.Ref)
+	}
+	if schema.Items != nil {
+		allowNull(registry, schema.Items)
+	}
+	if value, isMap := schema.AdditionalProperties.(*huma.Schema); isMap {
+		allowNull(registry, value)
+	}
+	for name, property := range schema.Properties {
+		switch allowNull(registry, property); {
+		case slices.Contains(schema.Required, name) || property.Nullable:
+		case property.Ref != "":
+			schema.Properties[name] = &huma.Schema{Description: property.Description, AnyOf: []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}}
+		case property.Type != "":
+			if property.Nullable = true; property.Enum != nil {
+				property.Enum = append(slices.Clip(property.Enum), nil)
+			}
+		}
 	}
 }
 

@@ -68,8 +68,8 @@ func GoodRunsBefore(tx *db.Tx, t *Trace, by record.Time, limit int) ([]Trace, er
 		end = by
 	}
 	return db.Collect(tx, selectTrace+`WHERE scope = $1 AND last_time <= $2 AND (last_time < $2 OR num < $3) AND num <> $3
-		AND closed AND status = $4 ORDER BY last_time DESC, num DESC LIMIT $5`,
-		db.Args{t.Ref.Scope, end, t.Ref.Num, string(record.OK), limit}, (*Trace).fields)
+		AND closed AND status = $4 AND (SELECT name FROM scopes WHERE id = $1) <> $6 ORDER BY last_time DESC, num DESC LIMIT $5`,
+		db.Args{t.Ref.Scope, end, t.Ref.Num, string(record.OK), limit, Unscoped}, (*Trace).fields)
 }
 
 // NextDue gives a trace of any scope that is stale or has been idle too long, or nil.
