@@ -14,7 +14,7 @@ const oversampling = 12
 // Nearest lists the units of about the count passages that are nearest the
 // query, among those that visible allows. A unit may come more than once. A store
 // of up to ExactLimit vectors lists all its units.
-func (p *Probe) Nearest(count int, visible []bool) []int32 {
+func (p *Probe) Nearest(count int, visible func(num int32) bool) []int32 {
 	c := &p.store.codes
 	if c.centre == nil {
 		return p.store.all(visible)
@@ -38,9 +38,9 @@ func (p *Probe) Nearest(count int, visible []bool) []int32 {
 	return nums
 }
 
-func (s *Store) all(visible []bool) (nums []int32) {
+func (s *Store) all(visible func(num int32) bool) (nums []int32) {
 	for num, passages := range s.passages {
-		if passages > 0 && visible[num] {
+		if passages > 0 && visible(int32(num)) {
 			nums = append(nums, int32(num))
 		}
 	}
@@ -53,7 +53,7 @@ type scanned struct {
 }
 
 // scan finds the count nearest codes by Hamming distance, and all that tie with the last of them.
-func (c *codes) scan(query []block, count int, visible []bool) []scanned {
+func (c *codes) scan(query []block, count int, visible func(num int32) bool) []scanned {
 	bound := blockBits * c.width
 	at := make([]int, bound+1) // how many rows lie at each distance
 	within := 0
@@ -63,7 +63,7 @@ func (c *codes) scan(query []block, count int, visible []bool) []scanned {
 		if row += skipped; row == len(c.owners) {
 			return slices.DeleteFunc(rows, func(s scanned) bool { return s.distance > float32(bound) })
 		}
-		if visible[c.owners[row].num] {
+		if visible(c.owners[row].num) {
 			rows = append(rows, scanned{int32(row), float32(distance)})
 			at[distance]++
 			for within++; within-at[bound] >= count; bound-- {

@@ -19,7 +19,7 @@ func near(topic, seed, dimensions int) []float32 {
 	return vek32.DivNumber(v, vek32.Norm(v))
 }
 
-func allVisible(units int) []bool { return slices.Repeat([]bool{true}, units+1) }
+func all(int32) bool { return true }
 
 func (s *Store) plainProbe(query []float32) *Probe {
 	return s.Probe(query, make([]float32, len(query)))
@@ -60,7 +60,7 @@ func TestDeleteTakesOneUnit(t *testing.T) {
 	s.Delete(1)
 	s.Delete(7)
 	s.Settle()
-	if got := s.plainProbe(v).Nearest(9, allVisible(2)); !slices.Equal(got, []int32{2}) || s.collection.Count() != 1 {
+	if got := s.plainProbe(v).Nearest(9, all); !slices.Equal(got, []int32{2}) || s.collection.Count() != 1 {
 		t.Errorf("units %v and %d vectors are left", got, s.collection.Count())
 	}
 }
@@ -68,15 +68,14 @@ func TestDeleteTakesOneUnit(t *testing.T) {
 func TestTheScanFindsTheNearest(t *testing.T) {
 	const units, topics = 3000, 300
 	for _, dimensions := range []int{100, 384, 1024} {
-		s, visible := New(), allVisible(units)
+		s, visible := New(), func(num int32) bool { return num != 7 }
 		for num := 1; num <= units; num++ {
 			s.Put(int32(num), Encode([][]float32{near(num%topics, num, dimensions)}))
 		}
 		s.Settle()
-		visible[7] = false
 		got := s.plainProbe(near(7, 0, dimensions)).Nearest(20, visible)
 		for num := int32(7); num <= units; num += topics {
-			if slices.Contains(got, num) != visible[num] {
+			if slices.Contains(got, num) != visible(num) {
 				t.Errorf("%d dimensions: the nearest are %v, which is wrong about %d", dimensions, got, num)
 			}
 		}
@@ -102,7 +101,7 @@ func TestCodesFollowFromThePresentVectors(t *testing.T) {
 		}
 		fresh.Settle()
 		query := near(1, step, 64)
-		if got, want := s.plainProbe(query).Nearest(30, allVisible(units)), fresh.plainProbe(query).Nearest(30, allVisible(units)); !slices.Equal(got, want) {
+		if got, want := s.plainProbe(query).Nearest(30, all), fresh.plainProbe(query).Nearest(30, all); !slices.Equal(got, want) {
 			t.Fatalf("after %d steps the nearest are %v, and in a fresh store %v", step, got, want)
 		}
 	}

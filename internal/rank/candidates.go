@@ -73,10 +73,19 @@ func (s *search) context(t *tally) *tally {
 }
 
 func (s *search) gatherByVector() {
-	if s.probe != nil && !s.small() {
-		for i, num := range s.probe.Nearest(s.shortlistSize(), s.view.visible) {
-			s.gather(num, i)
-		}
+	if s.small() {
+		return
+	}
+	s.gatherNearest(func(num int32) bool { return s.view.visible[num] })
+	// Among many people's words, the nearest are mostly the wrong person's.
+	if named := s.namedUnits(); named > 0 && named < s.view.count/3 {
+		s.gatherNearest(func(num int32) bool { return s.view.visible[num] && s.byNamedAuthor(num) > 0 })
+	}
+}
+
+func (s *search) gatherNearest(among func(num int32) bool) {
+	for i, num := range s.probe.Nearest(s.shortlistSize(), among) {
+		s.gather(num, i)
 	}
 }
 

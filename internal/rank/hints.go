@@ -77,6 +77,13 @@ func (s *search) byFirstAuthor(num int32) float32 {
 	return flag(s.authors.namedFirst.sums[s.catalog.units[num].author] > 0)
 }
 
+func (s *search) namedUnits() (count int) {
+	for _, author := range s.authors.named.touched {
+		count += s.view.authored[author]
+	}
+	return count
+}
+
 // authoredUnder counts the units of the authors whose name holds a word.
 func (s *search) authoredUnder(word string) (count int) {
 	for _, n := range s.catalog.authorsByWord[word] {
