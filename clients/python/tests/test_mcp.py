@@ -103,7 +103,7 @@ def test_http(mcp_url: str, mcp_env: dict[str, str], mode: Any) -> None:
 
 def test_a_pasted_error_finds_what_ended_it(tmp_path: Path, mcp_env: dict[str, str]) -> None:
     shop, namesake = repository(tmp_path / "shop"), repository(tmp_path / "other" / "shop")
-    pasted = 'Traceback (most recent call last):\n  File "/srv/cart.py", line 88, in total\nKeyError: \'discount\''
+    pasted = "Traceback (most recent call last):\n  File \"/srv/cart.py\", line 88, in total\nKeyError: 'discount'"
 
     def run(source: str) -> int:
         (shop / "src" / "price.py").write_text(source)
