@@ -45,7 +45,7 @@ func (s *set) place(scope string) record.Place { return record.Place{App: s.name
 func (s *set) embed(ctx context.Context, c *cache) error {
 	var passages, queries []string
 	for _, u := range s.units {
-		passages = append(passages, rank.Passages(&u.Unit)...)
+		passages = append(passages, rank.Passages(&u.Unit.Unit)...)
 	}
 	for _, q := range s.queries {
 		queries = append(queries, q.Text)
@@ -73,13 +73,13 @@ func (b *bench) put(tx *db.Tx, place record.Place, u *unit, c *cache) error {
 	if err != nil {
 		return err
 	}
-	stored := &record.StoredUnit{Unit: u.Unit}
+	stored := &record.StoredUnit{Unit: u.Unit.Unit}
 	if err := tx.PutUnits(scope, stored); err != nil {
 		return err
 	}
 	b.units[place] = append(b.units[place], u)
 	var vectors [][]float32
-	for _, passage := range rank.Passages(&u.Unit) {
+	for _, passage := range rank.Passages(&u.Unit.Unit) {
 		vectors = append(vectors, c.get(asPassage, passage))
 	}
 	return tx.PutVectors(scope, b.model, db.Vectors{Num: stored.Ref.Num, Revision: stored.Revision, Data: vectorstore.Encode(vectors)})

@@ -44,7 +44,7 @@ func learn(examples []example, without map[int]bool) (weights rank.Signals) {
 		}
 	}
 	for i, w := range weights {
-		weights[i] = float32(math.Round(float64(w)*100)/100) + 0
+		weights[i] = float32(math.Round(float64(w)*100)/100) + 0 // adding 0 makes 0 of -0
 	}
 	return weights
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/dossier/dossier/internal/dataset"
 	"github.com/dossier/dossier/internal/rank"
 	"github.com/dossier/dossier/internal/tokens"
 )
@@ -25,27 +25,17 @@ type figures struct {
 }
 
 func (f *figures) add(q *query, hits []rank.Hit, units []*unit) {
-	wanted := float64(len(q.Relevant))
-	var gain, ideal float64
-	for i := range min(10, len(q.Relevant)) {
-		ideal += 1 / math.Log2(float64(i+2))
+	ranked := make([]string, len(hits))
+	for i, h := range hits {
+		ranked[i] = units[h.Num-1].ID
 	}
-	for i, h := range hits[:min(10, len(hits))] {
-		if slices.Contains(q.Relevant, units[h.Num-1].ID) {
-			f.recall += 1 / wanted
-			gain += 1 / math.Log2(float64(i+2))
-			if i == 0 {
-				f.top++
-			}
-		}
-	}
+	scores := q.Score(ranked)
+	f.queries, f.recall, f.ndcg, f.top = f.queries+1, f.recall+scores.Recall, f.ndcg+scores.NDCG, f.top+scores.Top1
 	for _, u := range pack(hits, units) {
 		if f.shown++; slices.Contains(q.Relevant, u.ID) {
-			f.inBudget += 1 / wanted
+			f.inBudget += 1 / float64(len(q.Relevant))
 		}
 	}
-	f.ndcg += gain / ideal
-	f.queries++
 }
 
 func (f *figures) String() string {
@@ -101,7 +91,7 @@ func (b *bench) measure(ctx context.Context, s *set, vectors bool) (fitted, held
 
 // quiet gives the percentage of another set's queries to which a set's first scope has nothing to say.
 func (b *bench) quiet(ctx context.Context, s, other *set, vectors bool) (float64, error) {
-	queries := spread(other.queries, 200)
+	queries := dataset.Spread(other.queries, 200)
 	var empty float64
 	for _, q := range queries {
 		found, err := ask(ctx, b, s.place(s.units[0].Scope), q, vectors, b.ranker.Search)
