@@ -1,9 +1,15 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test race lint bench
+.PHONY: dist build test race lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/dossier ./cmd/dossier
+
+# make dist [TARGETS="linux/amd64 windows/arm64"] [VERSION=v1.2.3]
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PYTHON ?= python3
+dist:
+	VERSION="$(VERSION)" PYTHON="$(PYTHON)" scripts/dist.sh $(TARGETS)
 
 test:
 	go test ./...

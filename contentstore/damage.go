@@ -45,15 +45,23 @@ func walk(b *bolt.Bucket) error {
 	return b.ForEachBucket(func(name []byte) error { return walk(b.Bucket(name)) })
 }
 
-// dropDamagedSegments checks the sums that bleve writes and never reads.
 func dropDamagedSegments(dir string) error {
+	paths, err := damagedSegments(dir)
+	for _, path := range paths {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return err
+}
+
+// damagedSegments checks the sums that bleve writes and never reads.
+func damagedSegments(dir string) (paths []string, err error) {
 	files, err := os.ReadDir(dir)
 	for _, file := range files {
 		if path := filepath.Join(dir, file.Name()); filepath.Ext(path) == ".zap" && !intact(path) {
-			err = errors.Join(err, os.Remove(path))
+			paths = append(paths, path)
 		}
 	}
-	return err
+	return paths, err
 }
 
 func intact(path string) bool {

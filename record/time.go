@@ -12,7 +12,7 @@ type Time struct {
 	dateOnly bool
 }
 
-var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly}
+var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly}
 
 // TimeOf converts t.
 func TimeOf(t time.Time) Time { return Micros(t.UnixMicro()) }

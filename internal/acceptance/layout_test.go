@@ -14,7 +14,7 @@ const module = "github.com/dossier/dossier"
 var layers = [][]string{
 	{"bench", "cmd", "internal/acceptance", "internal/servicetest"},
 	{"api"},
-	{"engines", "internal/importer"},
+	{"engines", "internal/doctor", "internal/importer"},
 	{"."},
 	{"bucket"},
 	{"bucket/ledger", "bucket/memory", "selector"},

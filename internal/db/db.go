@@ -32,18 +32,18 @@ type DB struct {
 
 // Open opens or creates the record in a folder, and brings its schema up to date.
 func Open(ctx context.Context, dir string) (*DB, error) {
-	path, err := filepath.Abs(filepath.Join(dir, "dossier.db"))
+	path, err := filepath.Abs(filepath.Join(dir, File))
 	if err != nil {
 		return nil, err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{"_pragma": {
+	address := fileURL(path, url.Values{"_pragma": {
 		"busy_timeout(30000)",
 		"secure_delete(1)",      // else erased text stays in free pages
 		"wal_autocheckpoint(0)", // a checkpoint syncs, which no caller should wait for
 		"journal_size_limit(33554432)",
 		"temp_store(MEMORY)",
-	}}.Encode()}
-	pool, err := sql.Open("sqlite", address.String())
+	}})
+	pool, err := sql.Open("sqlite", address)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +57,10 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), d.Close())
 	}
 	return d, nil
+}
+
+func fileURL(path string, query url.Values) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}).String()
 }
 
 // Close closes the record. No transaction may be running.

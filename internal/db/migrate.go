@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 
@@ -31,7 +32,7 @@ func (d *DB) migrate(ctx context.Context, path string) error {
 		return err
 	}
 	if version > len(files) {
-		return fmt.Errorf("its format is version %d, and this build reads up to %d; use a newer dossier", version, len(files))
+		return tooNew(version, len(files))
 	}
 	if version == len(files) {
 		return nil
@@ -51,6 +52,13 @@ func (d *DB) migrate(ctx context.Context, path string) error {
 		}
 		return tx.Exec(fmt.Sprintf("PRAGMA user_version = %d", len(files)))
 	})
+}
+
+// ErrNewFormat refuses a record that a later build has written.
+var ErrNewFormat = errors.New("use a newer dossier")
+
+func tooNew(version, known int) error {
+	return fmt.Errorf("its format is version %d, and this build reads up to %d; %w", version, known, ErrNewFormat)
 }
 
 func (tx *Tx) format() (version int, err error) {

@@ -51,15 +51,19 @@ func (r *reading) conversation(row *row) error {
 	return nil
 }
 
-// chatName names a conversation with no id by its opening, which stays when more is said.
+// chatName names a conversation with no id. Most files hold one; any others go by their opening, which stays when more is said.
 func (r *reading) chatName(opening string) string {
+	if r.nth("chat") == "chat" {
+		return "chat"
+	}
 	return r.nth("chat-" + digest(redact.Text(opening)))
 }
 
 func opening(messages []*row) string {
 	for _, m := range messages {
 		if roles[strings.ToLower(m.find("role").text())] != "system" {
-			return m.find("content", "text").text()
+			said, _ := partsOf(m.find("parts", "content", "text")) // taking the message names any fault
+			return said.text()
 		}
 	}
 	return ""
@@ -78,13 +82,13 @@ func (r *reading) message(row *row, d draft) error {
 	if content == nil && !calls {
 		return r.noText(row, r.names("text"))
 	}
-	said, err := r.partsOf(content, row.line)
+	said, err := partsOf(content)
 	if err != nil {
 		return lineError{row.line, errors.New(content.name + " is neither text nor a list of parts; write it as one of those")}
 	}
-	if d.Text = strings.Join(said.texts, "\n\n"); calls {
+	if d.Text = said.text(); calls || said.others {
 		r.skip(notText, row.line)
-	} else if d.Text == "" && !said.others {
+	} else if d.Text == "" {
 		r.skip("records with no text", row.line)
 	}
 	if d.Text == "" {
@@ -117,16 +121,13 @@ type parts struct {
 	fromTool, others bool
 }
 
-func (r *reading) partsOf(content *cell, line int) (p parts, err error) {
-	if content != nil && content.value == nil {
-		content = &cell{value: quote(content.raw)}
+func (p parts) text() string { return strings.Join(p.texts, "\n\n") }
+
+func partsOf(content *cell) (p parts, err error) {
+	if content == nil || content.value == nil {
+		return parts{texts: []string{content.text()}}, nil
 	}
-	if content != nil {
-		err = p.add(content.value)
-	}
-	if p.others {
-		r.skip(notText, line)
-	}
+	err = p.add(content.value)
 	return p, err
 }
 

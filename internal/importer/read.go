@@ -60,19 +60,17 @@ func (r *reading) read() error {
 	text := bufio.NewReaderSize(textfile.Reader(source), headBytes)
 	head, _ := text.Peek(headBytes) // the next read meets any error again
 	if bytes.IndexByte(head, 0) >= 0 {
-		return foreign{"files that are binary, or UTF-16 with no byte order mark", "it is binary, or UTF-16 with no byte order mark; save it as UTF-8"}
+		return foreign{"files that are binary, or UTF-16 with no byte order mark", "it holds NUL bytes, as binary files and UTF-16 with no byte order mark do; save it as UTF-8 text"}
 	}
-	if len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
-		r.notes.skip("empty files", r.path)
-		return nil
-	}
-	switch r.format {
-	case "json":
+	switch {
+	case r.format == "markdown" || r.format == "text":
+		return r.readDocument(text)
+	case len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes:
+		return foreign{"empty files", "it is empty, as a failed export may be; export it again"}
+	case r.format == "json":
 		return r.readJSON(text)
-	case "csv":
-		return r.readTable(text, head)
 	}
-	return r.readDocument(text)
+	return r.readTable(text, head)
 }
 
 func (r *reading) skip(reason string, line int) {

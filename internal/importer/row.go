@@ -145,7 +145,7 @@ func quote(text string) jsontext.Value {
 // describe fills in all but the text, over what the draft has from its conversation or file.
 func (r *reading) describe(row *row, d *draft) error {
 	field := func(name string) *cell { return row.use(r.names(name)...) }
-	d.ID, d.Title, d.Group = field("id").text(), cmp.Or(field("title").text(), d.Title), cmp.Or(d.Group, field("group").text())
+	d.ID, d.Title, d.Group = wholeOf(field("id")), cmp.Or(field("title").text(), d.Title), cmp.Or(d.Group, wholeOf(field("group")))
 	d.Author, d.Supersedes = cmp.Or(personOf(field("author")), d.Author), field("supersedes").list()
 	// A source is as often a URL, which makes a tag.
 	if c := row.find(r.names("source")...); slices.Contains(record.Sources, record.Source(strings.ToLower(c.text()))) {
@@ -156,6 +156,14 @@ func (r *reading) describe(row *row, d *draft) error {
 		return lineError{row.line, err}
 	}
 	return nil
+}
+
+// wholeOf drops the ".0" that a data frame gives to whole numbers.
+func wholeOf(c *cell) string {
+	if whole, ok := strings.CutSuffix(c.text(), ".0"); ok && whole != "" && strings.Trim(whole, "-0123456789") == "" {
+		return whole
+	}
+	return c.text()
 }
 
 // personOf reads a name, a list of names, or an object that has one.
@@ -174,7 +182,7 @@ func readSeq(c *cell, d *draft) error {
 	if c.text() == "" {
 		return nil
 	}
-	seq, err := strconv.ParseInt(strings.TrimSuffix(c.text(), ".0"), 10, 64)
+	seq, err := strconv.ParseInt(wholeOf(c), 10, 64)
 	if d.Seq = &seq; err != nil {
 		return fmt.Errorf("%s is not a whole number; write one, or take none with --field seq=", c.name)
 	}

@@ -50,8 +50,8 @@ func (r *reading) readTags(row *row, d *draft) (err error) {
 
 // Numbers with a decimal point and with a decimal comma. A leading zero marks a code, which stays text.
 var (
-	withPoint = regexp.MustCompile(`^-?(0|[1-9]\d*|[1-9]\d{0,2}([,'’\x{a0}\x{202f}]\d{3})+)(\.\d+)?$`)
-	withComma = regexp.MustCompile(`^-?(0|[1-9]\d*|[1-9]\d{0,2}([.'’\x{a0}\x{202f}]\d{3})+)(,\d+)?$`)
+	withPoint = regexp.MustCompile(`^-?(0|[1-9]\d*|[1-9]\d{0,2}([,'’\x{a0}\x{202f}]\d{3})+)(\.\d+)?([eE][+-]\d+)?$`)
+	withComma = regexp.MustCompile(`^-?(0|[1-9]\d*|[1-9]\d{0,2}([.'’\x{a0}\x{202f}]\d{3})+)(,\d+)?([eE][+-]\d+)?$`)
 )
 
 // typed tells whether a table's cell is a number, a truth value or text, as filters compare by type.
@@ -80,7 +80,7 @@ func number(text string, decimal rune) jsontext.Value {
 		switch {
 		case r == decimal:
 			return '.'
-		case r == '-' || '0' <= r && r <= '9':
+		case strings.ContainsRune("0123456789+-eE", r):
 			return r
 		}
 		return -1
