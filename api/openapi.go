@@ -57,7 +57,7 @@ func openAPI() (any, error) {
 		forbidNull(schema)
 	}
 	for _, body := range bodies {
-		allowNull(registry, body)
+		describeBody(registry, body)
 	}
 	body, err := json.Marshal(document)
 	return encoded(body), err
@@ -79,12 +79,13 @@ func (r route) describe(registry huma.Registry) *huma.Operation {
 		} else if hasBody(r.method) {
 			continue
 		}
+		forbidEmpty(name, param.Schema)
 		op.Parameters = append(op.Parameters, param)
 		delete(request.Properties, name)
 		request.Required = slices.DeleteFunc(request.Required, func(required string) bool { return required == name })
 	}
 	if hasBody(r.method) {
-		op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/json": {Schema: request}}}
+		op.RequestBody = &huma.RequestBody{Required: len(request.Required) > 0, Content: map[string]*huma.MediaType{"application/json": {Schema: request}}}
 	}
 	return op
 }
@@ -128,7 +129,7 @@ func describeOTLP(registry huma.Registry) *huma.Operation {
 	}
 }
 
-// listChoices adds the values of the fields whose types have a fixed set.
+// listChoices adds the values of the fields whose types have a fixed set, and examples of a time.
 func listChoices(t reflect.Type, schema *huma.Schema) {
 	for _, f := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
@@ -138,6 +139,9 @@ func listChoices(t reflect.Type, schema *huma.Schema) {
 		}
 		if values := choices[fieldType]; property != nil && values != nil {
 			property.Enum = values
+		}
+		if property != nil && fieldType == reflect.TypeFor[record.Time]() {
+			property.Examples = []any{"2027-01-02T15:04:05Z", "2027-01-02"}
 		}
 	}
 }

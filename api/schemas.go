@@ -11,6 +11,7 @@ import (
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/bucket"
 	"github.com/dossier/dossier/internal/policy"
+	"github.com/dossier/dossier/internal/wire"
 	"github.com/dossier/dossier/record"
 )
 
@@ -52,19 +53,30 @@ func forbidNull(object *huma.Schema) {
 	}
 }
 
-// allowNull says, of a request and of the objects within it, that null may stand for a field that is absent.
-func allowNull(registry huma.Registry, schema *huma.Schema) {
+// forbidEmpty says of a field of a request that it is not an empty name, nor a list with one.
+func forbidEmpty(name string, field *huma.Schema) {
+	if field.Items != nil {
+		field, name = field.Items, ""
+	}
+	if field.Type == huma.TypeString && field.Enum == nil && !wire.MayBeEmpty(name) {
+		field.MinLength = new(1)
+	}
+}
+
+// describeBody says, of a request and of the objects within it, that null stands for an absent field and "" does not.
+func describeBody(registry huma.Registry, schema *huma.Schema) {
 	if schema.Ref != "" {
 		schema = registry.SchemaFromRef(schema.Ref)
 	}
 	if schema.Items != nil {
-		allowNull(registry, schema.Items)
+		describeBody(registry, schema.Items)
 	}
 	if value, isMap := schema.AdditionalProperties.(*huma.Schema); isMap {
-		allowNull(registry, value)
+		describeBody(registry, value)
 	}
 	for name, property := range schema.Properties {
-		switch allowNull(registry, property); {
+		forbidEmpty(name, property)
+		switch describeBody(registry, property); {
 		case slices.Contains(schema.Required, name) || property.Nullable:
 		case property.Ref != "":
 			schema.Properties[name] = &huma.Schema{Description: property.Description, AnyOf: []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}}

@@ -101,9 +101,9 @@ func parsed(value any) any {
 
 // list rebuilds what OpenInference flattens as PREFIX.0.FIELD. It gives the elements' fields, in order.
 func (a attributes) list(prefix string) []attributes {
-	byIndex := map[int]attributes{}
+	byIndex, prefix := map[int]attributes{}, prefix+"."
 	for key, value := range a {
-		rest, within := strings.CutPrefix(key, prefix+".")
+		rest, within := strings.CutPrefix(key, prefix)
 		number, field, _ := strings.Cut(rest, ".")
 		if index, err := strconv.Atoi(number); within && err == nil {
 			if byIndex[index] == nil {

@@ -21,7 +21,7 @@ type Response struct {
 
 // PartialSuccess says that spans were rejected or, with none, warns.
 type PartialSuccess struct {
-	RejectedSpans int    `json:"rejectedSpans,omitzero,string"`
+	RejectedSpans int    `json:"rejectedSpans,omitzero"`
 	ErrorMessage  string `json:"errorMessage"`
 }
 

@@ -28,6 +28,7 @@ func TestTheScopeDoesNotDependOnOrderOrRepeats(t *testing.T) {
 	}{
 		"no one":            {nil, nil, unscoped, ""},
 		"one user":          {[]string{"user.id", "ann"}, nil, "ann", "ann"},
+		"in metadata":       {nil, []string{"metadata", `{"user.id": 42}`}, "42", "42"},
 		"two users":         {[]string{"user.id", "ann"}, []string{"user.id", "bo"}, unscoped, ""},
 		"a scope outranks":  {[]string{"user.id", "ann"}, []string{"dossier.scope", "team", "user.id", "bo"}, "team", "team"},
 		"an unusable scope": {[]string{"user.id", "ann"}, []string{"dossier.scope", strings.Repeat("x", 300)}, unscoped, ""},

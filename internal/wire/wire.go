@@ -27,7 +27,10 @@ var (
 
 func options(quotedNumbers bool) json.Options {
 	return json.JoinOptions(json.RejectUnknownMembers(true), json.StringifyNumbers(quotedNumbers), json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(readString),
+		json.UnmarshalFromFunc(readString[string]), json.UnmarshalFromFunc(readString[record.Kind]),
+		json.UnmarshalFromFunc(readString[record.Status]), json.UnmarshalFromFunc(readString[record.Source]),
+		json.UnmarshalFromFunc(readString[record.CardKind]), json.UnmarshalFromFunc(readString[record.State]),
+		json.UnmarshalFromFunc(readString[record.Consumer]),
 		json.UnmarshalFromFunc(func(d *jsontext.Decoder, n *int) error { return readCount(d, n, quotedNumbers) }),
 	)))
 }
@@ -89,7 +92,10 @@ func checkLists(document []byte) error {
 	return nil
 }
 
-func readString(d *jsontext.Decoder, s *string) error {
+// MayBeEmpty reports whether a field of that name is prose, and not a name.
+func MayBeEmpty(field string) bool { return slices.Contains(prose, field) }
+
+func readString[T ~string](d *jsontext.Decoder, s *T) error {
 	if d.PeekKind() != '"' {
 		return errors.ErrUnsupported
 	}
@@ -97,7 +103,7 @@ func readString(d *jsontext.Decoder, s *string) error {
 	if err != nil {
 		return err
 	}
-	if *s = token.String(); *s == "" && !slices.Contains(prose, d.StackPointer().LastToken()) {
+	if *s = T(token.String()); *s == "" && !MayBeEmpty(d.StackPointer().LastToken()) {
 		return record.Invalid("", "is empty; give it a value, or leave it out")
 	}
 	return nil
