@@ -63,7 +63,7 @@ shared = [1]
         ([np.int64(2), np.True_, np.float64(0.5), np.array(3)], [2, True, 0.5, 3]),
         (np.array(["2027-01-02"], dtype="datetime64[ns]"), ["2027-01-02T00:00:00.000000000"]),
         (np.array([[1, 2]]).view(np.matrix), [[1, 2]]),
-        (np.ma.array([1.0, 2.0], mask=[0, 1]), [1.0, None]),
+        (np.ma.array([1.0, 2.0], mask=[False, True]), [1.0, None]),
         (pd.DataFrame({"close": [1.5]}, index=pd.Index(["BP"], name="ticker")), [{"ticker": "BP", "close": 1.5}]),
         (pd.DataFrame({"close": [1.5]}), [{"close": 1.5}]),
         (pd.Series({"BP": 1}), {"BP": 1}),

@@ -16,6 +16,8 @@ MAX_RECORD = 4 << 20
 MAX_DEPTH = 60  # the server takes 64, and a request wraps a value in a few of its own
 KEPT = 32 << 10  # characters kept of each end of what is too large
 
+_COMMON = {str, int, float, bool, type(None)}
+_WORDS: dict[object, str] = {None: "null", True: "true", False: "false"}
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -75,36 +77,38 @@ def _pieces(value: object, within: tuple[int, ...]) -> Iterator[bytes]:
 
 
 def _container(plain: dict[str, object] | list[object], within: tuple[int, ...]) -> Iterator[bytes]:
-    named = isinstance(plain, dict)
-    yield b"{" if named else b"["
-    for i, element in enumerate(plain):
-        if i:
-            yield b","
-        if isinstance(plain, dict):
-            yield _quote(element).encode() + b":"
-            element = plain[str(element)]
-        yield from _pieces(element, within)
-    yield b"}" if named else b"]"
+    if isinstance(plain, dict):
+        brackets, members = b"{}", ((_quote(name) + ":", value) for name, value in plain.items())
+    else:
+        brackets, members = b"[]", (("", value) for value in plain)
+    yield brackets[:1]
+    for i, (label, value) in enumerate(members):
+        # Most values are plain already, and a generator for each would take most of the time.
+        scalar = _scalar(value) if type(value) in _COMMON else ""
+        yield f"{',' if i else ''}{label}{scalar}".encode()
+        if not scalar:
+            yield from _pieces(value, within)
+    yield brackets[1:]
 
 
 def _scalar(value: object) -> str:
-    return str(value) if isinstance(value, Decimal) else _quote(value)
+    if isinstance(value, str):
+        return _quote(valid(value))
+    if isinstance(value, float) and math.isfinite(value):
+        return float.__repr__(value)
+    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+        return _WORDS[value]
+    number = Decimal(value)  # unlike an int, it may have any number of digits
+    return str(number) if number.is_finite() else f'"{number}"'
 
 
 def _plain(value: Any) -> object:
-    """Takes one level of a value to what JSON has. Decimal stands for a number whose digits are to be kept."""
+    """Takes one level of a value to what JSON has."""
     match value:
         case enum.Enum():
             return _plain(value.value)
-        case None | bool():
+        case None | str() | int() | float() | Decimal():
             return value
-        case str():
-            return valid(value)
-        case float() if math.isfinite(value):
-            return value
-        case int() | float() | Decimal():
-            number = Decimal(value)
-            return number if number.is_finite() else str(number)
         case date() | time():
             return value.isoformat()
         case bytes() | bytearray() | memoryview():
@@ -138,7 +142,7 @@ def _foreign(value: Any) -> object:
         return _object(value.items())
     if hasattr(kind, "tolist"):
         return _array(value)
-    return valid(str(value))
+    return str(value)
 
 
 def _array(value: Any) -> object:
@@ -154,8 +158,8 @@ def _array(value: Any) -> object:
 def _object(items: Iterable[tuple[object, object]]) -> dict[str, object]:
     members: dict[str, object] = {}
     for key, value in items:
-        plain = _plain(key)
-        name = plain if isinstance(plain, str) else encode(key).decode()
+        plain = key if type(key) is str else _plain(key)
+        name = valid(plain) if isinstance(plain, str) else encode(key).decode()
         while name in members:  # as for 1 and "1"
             name += "'"
         members[name] = value
