@@ -54,6 +54,13 @@ func (a *account) omit(ref record.Ref, id string, bucket Name, reason string) {
 	}
 }
 
+// skip counts records that were left out without a look at each.
+func (a *account) skip(reason string, count int) {
+	if count > 0 {
+		a.tallies = append(a.tallies, tally{reason: reason, count: count})
+	}
+}
+
 // show notes that a record needs no explaining.
 func (a *account) show(ref record.Ref) {
 	if place, asked := a.places[ref]; asked {

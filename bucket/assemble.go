@@ -34,7 +34,7 @@ func assemble(r *reports, e *episode, h *history, c *cases) (*Envelope, error) {
 	if r.run != nil {
 		out.uses = append(out.uses, r.run.Trace.Ref)
 	}
-	if r.Trace != "" && (r.run == nil || len(r.run.Facts) == 0) {
+	if r.Trace != "" && (r.run == nil || len(r.run.Facts)+r.run.Skipped == 0) {
 		out.Degraded = append(out.Degraded, "trace_empty: the trace has no facts in this scope at this time; check the names of both")
 	}
 	out.list(r, items, cites, e)

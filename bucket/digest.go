@@ -48,9 +48,6 @@ type slotName struct {
 
 func digest(r *reports) *episode {
 	d := digester{episode: &episode{account: newAccount(r.explained)}, casting: newCasting(r), overridden: map[slotName]bool{}}
-	if r.run != nil && len(r.run.Facts) > 0 {
-		d.date = r.run.Facts[len(r.run.Facts)-1].Time.Date()
-	}
 	d.gather(r.run)
 	d.gather(r.standing)
 	takeTurns(d.items)
@@ -66,6 +63,7 @@ func (d *digester) gather(v *ledger.View) {
 	for _, e := range v.Later {
 		d.account.omit(e.Ref, e.ID, bucketOf(e.Kind), reasonLater)
 	}
+	d.account.skip(reasonOverlay, v.Skipped)
 	repeats, asked := newRepeats(v), mentioned(v, d.Query)
 	for i := len(v.Facts) - 1; i >= 0; i-- {
 		f := &v.Facts[i]
@@ -79,6 +77,9 @@ func (d *digester) gather(v *ledger.View) {
 		if role == nil {
 			d.account.omit(f.Ref, f.ID, bucketOf(f.Kind), reason)
 			continue
+		}
+		if v == d.run && d.date == "" {
+			d.date = f.Time.Date()
 		}
 		if !asked[f] && d.isSurplus(f, role) {
 			place := slices.Index(Names, bucketOf(f.Kind))

@@ -103,6 +103,8 @@ func (c *casting) cast(f *ledger.Fact) (*role, string) {
 	switch {
 	case f.Expired:
 		return nil, reasonExpired
+	case c.focused() && f.Private() && f.Step != c.Step && !c.needed[f.Step], f.Kind == record.Checkpoint && f.Validated && f.Private():
+		return nil, reasonOverlay
 	case f.Pinned && f.Next == nil && !f.Unrecovered():
 		c.product(f)
 		return asPinned, ""

@@ -66,7 +66,10 @@ func (b Builder) readFacts(tx *db.Tx, r *reports, trace *ledger.Trace) (err erro
 	if err != nil || trace == nil {
 		return err
 	}
-	moment.Cycle = r.Cycle
+	// A query, an earlier moment and an explanation each need to see every fact.
+	if moment.Cycle = r.Cycle; r.focused() && r.Query == "" && r.Cycle == 0 && moment.AsOf.IsZero() && len(r.Explain) == 0 {
+		moment.Steps = append([]string{r.Step}, r.Needs...)
+	}
 	if r.run, err = b.Facts.View(tx, r.home, trace, moment); err == nil {
 		r.failures = r.run.All((*ledger.Fact).Unrecovered)
 	}
@@ -118,6 +121,11 @@ func (r *reports) steps() []string {
 	}
 	slices.Sort(steps)
 	return slices.Compact(steps)
+}
+
+// focused reports whether the bundle is for one step that says what it needs. It is then told nothing of other steps' routine.
+func (r *reports) focused() bool {
+	return r.Consumer == record.ForProduction && r.Step != "" && len(r.Needs) > 0
 }
 
 func (r *reports) overlay() Overlay {

@@ -16,6 +16,7 @@ type log struct {
 	entries []*Entry
 	slots   map[slot]int
 	twins   map[twin]int
+	index   slotIndex
 	last    int64
 	bytes   int
 }
@@ -38,12 +39,15 @@ const entryOverhead = 600
 
 var dataSeed = maphash.MakeSeed()
 
-func newLog() *log { return &log{slots: map[slot]int{}, twins: map[twin]int{}} }
+func newLog() *log {
+	return &log{slots: map[slot]int{}, twins: map[twin]int{}, index: slotIndex{ofStep: map[string][]int{}}}
+}
 
 func (l *log) add(f record.StoredFact) {
 	e := &Entry{StoredFact: f, Slot: number(l.slots, slot{f.Kind, f.Step, f.Name})}
 	e.Twin = number(l.twins, twin{e.Slot, f.Status, f.Source, f.Pinned, f.Validated, f.Text, maphash.Bytes(dataSeed, f.Data)})
 	l.entries, l.last = append(l.entries, e), f.Ref.Num
+	l.index.add(e)
 	l.bytes += e.Bytes() + entryOverhead
 }
 
@@ -97,7 +101,15 @@ func (c *Cache) View(tx *db.Tx, s *db.Scope, t *Trace, at Moment) (*View, error)
 		return nil, err
 	}
 	c.logs.Put(key, l, bytes)
-	return newView(t, entries, at), nil
+	if at.Steps == nil {
+		return newView(t, entries, at), nil
+	}
+	l.mu.Lock()
+	concerning := l.index.concerning(at.Steps, t.lastFact)
+	l.mu.Unlock()
+	v := newView(t, concerning, at)
+	v.Skipped = len(entries) - len(concerning)
+	return v, nil
 }
 
 // Load reads all of a trace from the record.

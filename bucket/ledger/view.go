@@ -13,6 +13,8 @@ type Moment struct {
 	Cycle int
 	// At is when expiry is judged.
 	At record.Time
+	// Steps, if given, lets the view skip the private facts of other steps, so that the last step of a long run costs what the first did.
+	Steps []string
 }
 
 // Fact is an entry as it stands in a view.
@@ -43,6 +45,8 @@ type View struct {
 	Facts []Fact
 	// Later holds the facts that the moment hides.
 	Later []*Entry
+	// Skipped counts the private facts of other steps.
+	Skipped int
 	// Slots and Twins bound the entries' numbers.
 	Slots, Twins int
 }

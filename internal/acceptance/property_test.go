@@ -96,11 +96,15 @@ func TestBudgetRequiredFactsAndDeterminism(t *testing.T) {
 					Trace: "t", Consumer: pick(d, record.Consumers...), Budget: 1 + d.IntN(pick(d, 100, 1500, 8000)),
 					Recall: bucket.Recall{Query: pick(d, "", "ledger export", "超时", d.text())},
 				}
+				if d.IntN(2) == 0 {
+					req.Step, req.Needs = "a", []string{pick(d, "a", "b")}
+				}
 				b, err := s.Bundle(t.Context(), req)
 				if p, ok := errors.AsType[*record.Problem](err); ok && p.Needed > req.Budget {
 					req.Budget = p.Needed
 					b, err = s.Bundle(t.Context(), req)
 				}
+				req.Explain = []string{"nothing"} // which reads the trace by another path
 				again, twinErr := twin.Bundle(t.Context(), req)
 				if err != nil || twinErr != nil {
 					t.Fatal(err, twinErr)
@@ -133,7 +137,8 @@ func checkBundle(t *testing.T, b *dossier.Bundle, facts []record.Fact, refs []re
 		t.Errorf("%d of %d facts are accounted for", accounted, len(facts))
 	}
 	for i, f := range facts {
-		required := f.Kind == record.Task || f.Kind == record.Obligation || f.Status == record.Failed || f.Pinned
+		addressed := b.Request.Step == "" || b.Request.Step == f.Step
+		required := addressed && (f.Kind == record.Task || f.Kind == record.Obligation) || f.Status == record.Failed || f.Pinned
 		if required && strings.HasPrefix(f.Name, "own") && !shown[refs[i]] {
 			t.Fatalf("fact %d, a required %s that is %q, is missing at a budget of %d", i, f.Kind, f.Status, b.Budget)
 		}
