@@ -10,7 +10,7 @@ trap 'rm -rf "$work"' EXIT
 mkdir "$work/dist" "$work/completions"
 
 # build OUTPUT. With no VERSION, Go takes the version from the repository, as it does for go install.
-build() { go build -trimpath -ldflags "-s -w -X $module.version=${VERSION:-}" -o "$1" ./cmd/dossier; }
+build() { go build -buildvcs=auto -trimpath -ldflags "-s -w -X $module.version=${VERSION:-}" -o "$1" ./cmd/dossier; }
 
 # notices prints the licences of Go and of the modules that are linked in.
 notices() {
