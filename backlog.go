@@ -30,14 +30,17 @@ type batch struct {
 }
 
 // embedRound gives each scope that waits for a model's vectors one batch, and counts the units done.
-func (c *core) embedRound(ctx context.Context, row db.Model) (done int, more bool, err error) {
+func (c *core) embedRound(ctx context.Context, row *db.Model) (done int, more bool, err error) {
 	var backlogs []db.Backlog
 	if err := c.db.Read(ctx, func(tx *db.Tx) (err error) { backlogs, err = tx.Backlogs(row.ID); return err }); err != nil || len(backlogs) == 0 {
 		return 0, false, err
 	}
-	model, err := c.models.of(row)
+	model, err := c.models.of(*row)
 	if err == nil {
 		err = model.Wait(ctx)
+	}
+	if err == nil && row.Baseline == nil {
+		err = c.calibrate(ctx, model, row)
 	}
 	if err != nil {
 		return 0, true, err
@@ -56,6 +59,16 @@ func (c *core) embedRound(ctx context.Context, row db.Model) (done int, more boo
 		c.chores.follow(b.Scope, len(vectors))
 	}
 	return done, true, nil
+}
+
+// calibrate measures how alike a model finds unrelated texts, which the gate must discount.
+func (c *core) calibrate(ctx context.Context, model embed.Model, row *db.Model) error {
+	baseline, err := rank.Baseline(ctx, model)
+	if err != nil {
+		return err
+	}
+	row.Baseline = new(int64(100*baseline + 0.5))
+	return c.db.WriteUnsynced(ctx, func(tx *db.Tx) error { return tx.SetBaseline(row.ID, *row.Baseline) })
 }
 
 func (b *batch) read(tx *db.Tx) error {

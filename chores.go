@@ -175,7 +175,7 @@ func (c *core) embedAll(ctx context.Context, progress func(units int)) (err erro
 			return err
 		}
 		var done int
-		if done, more, err = c.embedRound(ctx, row); progress != nil {
+		if done, more, err = c.embedRound(ctx, &row); progress != nil {
 			progress(done)
 		}
 		c.chores.mu.Lock()

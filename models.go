@@ -136,6 +136,9 @@ func (c *core) probe(ctx context.Context, f func(*db.Tx, *session) error) error 
 			return err
 		}
 		s := &session{Ranker: c.ranker, Cache: c.probes, ModelID: row.ID}
+		if row.Baseline != nil {
+			s.Baseline = float32(*row.Baseline) / 100
+		}
 		if row.ID != 0 {
 			s.Model, s.Failure = c.models.of(row)
 		}

@@ -94,7 +94,7 @@ func (s *Service) ChangeModel(ctx context.Context, spec string, own embed.Model,
 			return err
 		}
 		progress(done, done+pending)
-		units, _, err := s.embedRound(ctx, row)
+		units, _, err := s.embedRound(ctx, &row)
 		if done += int64(units); err != nil {
 			return err
 		}

@@ -14,6 +14,9 @@ import (
 	"github.com/dossier/dossier/internal/servicetest"
 )
 
+// calibration is the number of texts that a new model is measured on.
+const calibration = 7
+
 // allergic fails on any batch that holds one word.
 type allergic struct{ *embedtest.Model }
 
@@ -52,7 +55,7 @@ func TestAnEmbedderThatIsDownCostsNoVectors(t *testing.T) {
 
 	s.Model.Fail(nil)
 	s.Settle()
-	equal(t, s.Model.Embedded(), 1)
+	equal(t, s.Model.Embedded(), calibration+1)
 	equal(t, s.OK("GET /status", "").Text("degraded.*"), "")
 }
 
@@ -96,7 +99,7 @@ func TestModelsNeverMix(t *testing.T) {
 
 	remember(s, `{"id": "late", "text": "a late arrival"}`)
 	equal(t, s.ChangeModel(t.Context(), "", next, func(_, _ int64) {}), nil)
-	equal(t, next.Embedded(), 601)
+	equal(t, next.Embedded(), calibration+601)
 	status := s.OK("GET /status", "")
 	equal(t, status.Text("embedder")+" "+status.Text("pending"), "next 0")
 	b := bundle(s, `"query": "late arrival"`)

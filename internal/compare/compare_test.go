@@ -164,3 +164,12 @@ func BenchmarkShapeOf(b *testing.B) {
 		})
 	}
 }
+
+func TestAnEmptyProductDepartsFromOneGoodRun(t *testing.T) {
+	for good, empty := range map[string]string{`{"rows": 3}`: `{}`, `[1]`: `[]`} {
+		departures := compare.Departures([]*compare.Shape{product(good, monday)}, product(empty, monday.AddDate(0, 0, 1)))
+		if !strings.Contains(clauses(departures), "empty") {
+			t.Errorf("%s after %s gives %q", empty, good, clauses(departures))
+		}
+	}
+}

@@ -122,7 +122,7 @@ func (t track) emptiness() Change {
 	case s.inverse().flipped():
 		change.Weight = weigh(0.9, s.runs >= 5 && (t.now.size >= 10 || troubleName.MatchString(t.now.name)))
 	case s.flipped() && t.now.count == 1 && t.now.types[textType] == 0:
-		change.Weight = weigh(0.9, t.sizes().clearOfZero())
+		change.Weight = weigh(0.9, t.now.role == dataRole || t.sizes().clearOfZero()) // a product with nothing in it needs no long history
 	}
 	return change
 }

@@ -11,19 +11,21 @@ type Model struct {
 	ID   int64
 	Name string
 	Spec string // opens it
+	// Baseline is its cosine between unrelated texts, in hundredths. It is nil until it is measured.
+	Baseline *int64
 }
 
-const selectModel = "SELECT id, name, spec FROM models "
+func (m *Model) fields() []any { return []any{&m.ID, &m.Name, &m.Spec, &m.Baseline} }
 
 // ActiveModel gives the model that queries use. Its ID is 0 if there is none.
 func (tx *Tx) ActiveModel() (m Model, err error) {
-	_, err = tx.Get(selectModel+"WHERE active", nil, &m.ID, &m.Name, &m.Spec)
+	_, err = tx.Get("SELECT id, name, spec, baseline FROM models WHERE active", nil, m.fields()...)
 	return m, err
 }
 
 // AddModel gives the model of that name. If it is new, every unit joins its backlog.
 func (tx *Tx) AddModel(name, spec string) (m Model, err error) {
-	known, err := tx.Get("UPDATE models SET spec = $2 WHERE name = $1 RETURNING id, name, spec", Args{name, spec}, &m.ID, &m.Name, &m.Spec)
+	known, err := tx.Get("UPDATE models SET spec = $2 WHERE name = $1 RETURNING id, name, spec, baseline", Args{name, spec}, m.fields()...)
 	if known || err != nil {
 		return m, err
 	}
@@ -33,11 +35,16 @@ func (tx *Tx) AddModel(name, spec string) (m Model, err error) {
 		return m, err
 	}
 	service.Version++
-	m = Model{service.Version, name, spec}
+	m = Model{ID: service.Version, Name: name, Spec: spec}
 	if err := tx.Exec("INSERT INTO models (id, name, spec, active) VALUES ($1, $2, $3, false)", m.ID, name, spec); err != nil {
 		return m, err
 	}
 	return m, tx.Exec("INSERT INTO backlog (scope, model, after) SELECT id, $1, 0 FROM scopes WHERE live_units > 0", m.ID)
+}
+
+// SetBaseline keeps the first measurement of a model's baseline, so that every process gates alike.
+func (tx *Tx) SetBaseline(model, hundredths int64) error {
+	return tx.Exec("UPDATE models SET baseline = $2 WHERE id = $1 AND baseline IS NULL", model, hundredths)
 }
 
 // Activate makes a model the active one, and drops every other with its vectors.

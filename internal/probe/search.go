@@ -52,7 +52,7 @@ func (s *Session) Search(tx *db.Tx, scope *db.Scope, base rank.Query, probes []P
 func (s *Session) ask(tx *db.Tx, scope *db.Scope, q rank.Query, p Probe) (rank.Result, error) {
 	q.Text, q.Limit, q.Filter = p.Text, p.Limit, slices.Concat(q.Filter, p.Filter)
 	if s.Model != nil {
-		q.Model, q.Vector = s.ModelID, s.vector(p.Text)
+		q.Model, q.Baseline, q.Vector = s.ModelID, s.Baseline, s.vector(p.Text)
 	}
 	result, err := s.Ranker.Search(tx, scope, q)
 	if q.Vector != nil && result.Pending > 0 {

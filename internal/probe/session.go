@@ -22,8 +22,9 @@ type Session struct {
 	Ranker *rank.Ranker
 	Cache  *Cache
 	// Model is nil where keywords are to answer alone.
-	Model   embed.Model
-	ModelID int64
+	Model    embed.Model
+	ModelID  int64
+	Baseline float32
 	// Failure is why the embedder gave no vector, if it did not.
 	Failure error
 

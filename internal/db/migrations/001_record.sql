@@ -81,7 +81,8 @@ CREATE TABLE models (
     id BIGINT PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
     spec TEXT NOT NULL,
-    active BOOLEAN NOT NULL
+    active BOOLEAN NOT NULL,
+    baseline BIGINT -- in hundredths; measured before its first vector is stored
 );
 
 CREATE TABLE vectors (
