@@ -85,7 +85,8 @@ func (r route) describe(registry huma.Registry) *huma.Operation {
 		request.Required = slices.DeleteFunc(request.Required, func(required string) bool { return required == name })
 	}
 	if hasBody(r.method) {
-		op.RequestBody = &huma.RequestBody{Required: len(request.Required) > 0, Content: map[string]*huma.MediaType{"application/json": {Schema: request}}}
+		request.Nullable = len(request.Required) == 0
+		op.RequestBody = &huma.RequestBody{Required: !request.Nullable, Content: map[string]*huma.MediaType{"application/json": {Schema: request}}}
 	}
 	return op
 }
