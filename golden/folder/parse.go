@@ -83,7 +83,7 @@ func (f *faults) parse(text string) ast.Node {
 		return nil
 	}
 	tokens := lexer.Tokenize(text)
-	if t := tooDeep(tokens); t != nil {
+	if t := textfile.TooDeep(tokens); t != nil {
 		f.note(t.Position.Line, errors.New("this is nested too deeply; a field takes text, or a list of it"))
 		return nil
 	}
@@ -101,23 +101,6 @@ func (f *faults) parse(text string) ast.Node {
 		return nil
 	}
 	return f.only(parsed.Docs)
-}
-
-// tooDeep is needed as the parser's time and stack grow with nesting.
-func tooDeep(tokens token.Tokens) *token.Token {
-	depth := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth = max(depth-1, 0)
-		}
-		if indents := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType; depth > record.MaxDepth || indents && t.Position.Column > record.MaxDepth {
-			return t
-		}
-	}
-	return nil
 }
 
 // cutByComment finds text such as "see issue #12", whose end YAML takes for a comment.

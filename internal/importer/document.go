@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 
 	"github.com/dossier/dossier/internal/textfile"
@@ -20,7 +21,7 @@ import (
 
 const (
 	maxDocument    = 256 << 20
-	maxFrontMatter = 16 << 10 // the parser's time grows with the square of the nesting
+	maxFrontMatter = 64 << 10
 )
 
 var (
@@ -66,7 +67,11 @@ func (r *reading) readFrontMatter(text string, d *draft) (string, error) {
 		return text, nil
 	}
 	row := &row{line: 1 + strings.Count(text[:at[2]], "\n")}
-	parsed, err := parser.ParseBytes([]byte(text[at[2]:at[3]]), 0)
+	tokens := lexer.Tokenize(text[at[2]:at[3]])
+	if t := textfile.TooDeep(tokens); t != nil {
+		return "", lineError{row.line + t.Position.Line - 1, errors.New("this front matter is nested too deeply; flatten it")}
+	}
+	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
 		line, cause := row.line, err.Error()
 		if syntax, ok := errors.AsType[yaml.Error](err); ok {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/yuin/goldmark/text"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -80,6 +81,7 @@ func TestABadRecordIsNamedAndNothingIsStored(t *testing.T) {
 		{"a.csv", "text\ncaf\xe9", "line 2: this is not UTF-8"},
 		{"a.csv", "x,y\n1,2", `among ["x" "y"]`},
 		{"a.md", "---\ntitle: a\nnote: b: c\n---\nText.", "line 3: this front matter is not YAML"},
+		{"a.md", "---\na: " + strings.Repeat("[", 9000) + "\n---\n", "line 2: this front matter is nested too deeply"},
 		{"a.txt", "a\ncaf\xe9", "line 2: this is not UTF-8"},
 	} {
 		d.save(c[0], c[1])
@@ -93,13 +95,25 @@ func TestABadRecordIsNamedAndNothingIsStored(t *testing.T) {
 	}
 }
 
+func TestMarkdownIsParsedOnlySoDeep(t *testing.T) {
+	for _, mark := range []string{"> ", "- "} {
+		depth := 0
+		for node := blocks.Parse(text.NewReader([]byte(strings.Repeat(mark, 500) + "x"))); node != nil; node = node.FirstChild() {
+			depth++
+		}
+		if depth > 12 {
+			t.Errorf("%q went %d deep", mark, depth)
+		}
+	}
+}
+
 func TestTimesAsPeopleWriteThem(t *testing.T) {
-	for _, text := range []string{
+	for _, written := range []string{
 		"2026-11-25T14:30:00Z", "2026-11-25 15:30:00 +0100", "2026/11/25 14:30", "25.11.2026 14:30", "11/25/2026 2:30 PM", "25/11/26 14:30:00",
 		"Wed, 25 Nov 2026 14:30:00 GMT", "November 25th, 2026 at 2:30pm", "25-Nov-26 14:30", "1795617000", "1795617000000", "1795617000.0", "2026年11月25日 14:30",
 	} {
-		if got, err := (Options{}).parseTime(text); err != nil || got.String() != "2026-11-25T14:30:00Z" {
-			t.Errorf("%s gave %v, %v", text, got, err)
+		if got, err := (Options{}).parseTime(written); err != nil || got.String() != "2026-11-25T14:30:00Z" {
+			t.Errorf("%s gave %v, %v", written, got, err)
 		}
 	}
 }

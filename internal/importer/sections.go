@@ -33,7 +33,29 @@ type section struct {
 	parts         []*section
 }
 
-var blocks = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+var blocks = func() parser.Parser {
+	parsers := parser.DefaultBlockParsers()
+	for i, p := range parsers {
+		if p.Value == parser.NewListParser() || p.Value == parser.NewBlockquoteParser() {
+			parsers[i].Value = shallow{p.Value.(parser.BlockParser)}
+		}
+	}
+	return parser.NewParser(parser.WithBlockParsers(parsers...))
+}()
+
+// shallow opens no list or quotation deep within others. No section starts there, and each level reads the line again.
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, reader text.Reader, c parser.Context) (ast.Node, parser.State) {
+	const deepest = 8
+	depth := 0
+	for node := parent; node != nil; node = node.Parent() {
+		if depth++; depth > deepest {
+			return nil, parser.NoChildren
+		}
+	}
+	return s.BlockParser.Open(parent, reader, c)
+}
 
 // outline nests a Markdown text's sections. A heading that covers all of it is the document's own.
 func outline(markdown string) *section {
