@@ -170,12 +170,14 @@ func cut(text string) int {
 			return end
 		}
 	}
-	if end = max(strings.LastIndexByte(text, '\n'), 0); end < leastPiece {
-		end = strings.LastIndexByte(text, ' ')
-	}
-	if end < leastPiece {
-		for end = mostPiece; !utf8.RuneStart(text[end]); end-- {
+	for _, mark := range []byte{'\n', ' '} {
+		if end = strings.LastIndexByte(text, mark); end >= leastPiece {
+			return end
 		}
+	}
+	end = mostPiece
+	for !utf8.RuneStart(text[end]) {
+		end--
 	}
 	return end
 }
