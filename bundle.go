@@ -79,7 +79,7 @@ func (s *Service) storedBundle(tx *db.Tx, field string, at record.Place, id stri
 		return nil, notFound(field)
 	}
 	if err != nil {
-		if scope, _ := tx.ScopeByID(ref.Scope); scope != nil && scope.Erased() {
+		if scope, _ := tx.ScopeByID(ref.Scope); scope != nil && scope.Erased() && s.caller.CoversApp(scope.App) {
 			return nil, bucket.Gone()
 		}
 		return nil, err

@@ -1,7 +1,10 @@
 package dossier
 
 import (
+	"bytes"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/dossier/dossier/bucket"
 	"github.com/dossier/dossier/internal/redact"
@@ -56,7 +59,19 @@ func cleanCard(c *record.Card) {
 
 func cleanRecall(r *bucket.Recall) error {
 	r.Query = strings.TrimSpace(redact.Text(r.Query))
-	return record.First(maskJSON(&r.Filter), noSecrets("also_scopes", r.AlsoScopes))
+	return record.First(noSecretIn(r.Filter), noSecrets("also_scopes", r.AlsoScopes))
+}
+
+// noSecretIn refuses a filter on a secret. Tags are stored redacted, so its answer would be wrong.
+func noSecretIn(conditions record.JSON) error {
+	filter, err := record.ParseFilter(conditions)
+	for tag, value := range filter.Texts() {
+		stated, _ := json.Marshal(map[string]string{tag: value}) // checked text always encodes
+		if stored, _ := redact.JSON(stated); !bytes.Equal(stated, stored) {
+			return record.Invalid("filter", "tests what looks like a secret, and tags are stored with those redacted; use another tag")
+		}
+	}
+	return err
 }
 
 func cleanBundleRequest(r *bucket.Request) (err error) {

@@ -37,7 +37,7 @@ func (s *Service) EraseUnit(ctx context.Context, req EraseUnitRequest) (Erased, 
 		if u == nil {
 			return record.First(err, notFound("id"))
 		}
-		return e.unit(u.Ref)
+		return e.named(u)
 	})
 }
 
@@ -84,7 +84,11 @@ func (s *Service) EraseRef(ctx context.Context, req RefRequest) (Erased, error) 
 		case record.FactRef:
 			return e.fact(ref)
 		case record.UnitRef:
-			return e.unit(ref)
+			u, err := e.tx.Unit(e.scope, ref.Num)
+			if err != nil {
+				return err
+			}
+			return e.named(u)
 		case record.BundleRef:
 			e.count.Bundles++
 			return bucket.Erase(e.tx, ref)

@@ -31,6 +31,11 @@ func (e *erasure) unit(ref record.Ref) error {
 	return e.tx.EraseUnit(e.scope, ref.Num)
 }
 
+// named erases a unit that the caller named, for good.
+func (e *erasure) named(u *record.StoredUnit) error {
+	return record.First(memory.Withhold(e.tx, e.scope, u), e.unit(u.Ref))
+}
+
 // fact erases everything that its trace taught, and then distils what is left of it.
 func (e *erasure) fact(ref record.Ref) error {
 	_, t, err := ledger.Get(e.tx, ref)
@@ -59,6 +64,9 @@ func (e *erasure) trace(t *ledger.Trace) error {
 	}
 	e.count.Facts += t.Facts
 	if err := e.tx.Exec("DELETE FROM runs WHERE scope = $1 AND trace = $2", e.scope.ID, t.Ref.Num); err != nil {
+		return err
+	}
+	if err := e.tx.Exec("DELETE FROM withheld WHERE scope = $1 AND trace = $2", e.scope.ID, t.Name); err != nil {
 		return err
 	}
 	return e.lessons(t)

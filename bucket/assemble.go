@@ -34,6 +34,14 @@ func assemble(r *reports, e *episode, h *history, c *cases) (*Envelope, error) {
 	if r.run != nil {
 		out.uses = append(out.uses, r.run.Trace.Ref)
 	}
+	for _, s := range r.reach.Scopes {
+		if s.Scope != r.Scope {
+			out.uses = append(out.uses, s.Ref(record.TraceRef, 0)) // it holds the scope's name, so it goes with the scope
+		}
+	}
+	if absent := r.absentNeeds(); len(absent) > 0 {
+		out.Degraded = append(out.Degraded, "needs_unmet: the trace has no facts of "+listed(absent[:min(len(absent), namesListed)], len(absent)))
+	}
 	if r.Trace != "" && (r.run == nil || len(r.run.Facts)+r.run.Skipped == 0) {
 		out.Degraded = append(out.Degraded, "trace_empty: the trace has no facts in this scope at this time; check the names of both")
 	}

@@ -110,16 +110,17 @@ func (d *digester) isSurplus(f *ledger.Fact, r *role) bool {
 }
 
 // overrides notes the run's named truths and obligations, and reports whether one hides the scope's.
+// A model's claim hides nothing, and nothing hides what is pinned.
 func (d *digester) overrides(v *ledger.View, f *ledger.Fact) bool {
 	if f.Name == "" || f.Kind != record.Truth && f.Kind != record.Obligation {
 		return false
 	}
 	name := slotName{f.Kind, f.Step, f.Name}
 	if v == d.run {
-		d.overridden[name] = true
+		d.overridden[name] = f.Source != record.Model
 		return false
 	}
-	return d.overridden[name]
+	return d.overridden[name] && !f.Pinned
 }
 
 // isBareOK reports whether a fact says only that a step went well. All such share a line.

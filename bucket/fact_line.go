@@ -56,7 +56,7 @@ func (l *factLine) label() string {
 		return "steps that went ok: " + listed(steps, len(l.alsoOK)+1)
 	}
 	kind := string(l.Kind)
-	if l.Kind == record.Obligation {
+	if l.Kind == record.Obligation && l.Status == record.OK && l.Bytes() > 0 {
 		kind = "" // its heading says so
 	}
 	return label([]string{l.Step, kind, l.Name, l.verdict()}, l.notes())
@@ -64,6 +64,8 @@ func (l *factLine) label() string {
 
 func (l *factLine) verdict() string {
 	switch {
+	case l.Recovery != nil && l.Recovery.Source == record.Model:
+		return string(l.Status) + ", since recovered by a model's claim"
 	case l.Recovery != nil:
 		return string(l.Status) + ", since recovered"
 	case l.Status != record.OK || l.Kind == record.Outcome:
@@ -82,6 +84,9 @@ func (l *factLine) notes() []string {
 		notes = append(notes, "validated")
 	} else if l.Kind == record.Diagnosis {
 		notes = append(notes, "not validated")
+	}
+	if l.Kind == record.Product && l.Next != nil && l.Status == record.OK {
+		notes = append(notes, "the last valid one, as a later one failed")
 	}
 	if l.count > 1 {
 		notes = append(notes, fmt.Sprintf("%d times", l.count))

@@ -75,15 +75,19 @@ type casting struct {
 	// subjects holds the steps that the bundle is about, and upstream also those that fed them.
 	subjects, upstream map[string]bool
 	needed             map[string]bool
+	directive          *ledger.Fact
 	// The facts met so far gave these.
-	active               map[int]bool
-	directive, diagnosis bool
+	active    map[int]bool
+	diagnosis bool
 }
 
 func newCasting(r *reports) *casting {
 	c := &casting{reports: r, overlay: r.overlay(), subjects: set(r.steps()), needed: set(r.Needs), active: map[int]bool{}}
 	if c.overlay == Diagnosis && r.run != nil {
 		c.upstream = r.run.Upstream(r.steps()...)
+	}
+	if c.overlay == Restart {
+		c.directive = directiveOf(r.run)
 	}
 	return c
 }
@@ -106,7 +110,9 @@ func (c *casting) cast(f *ledger.Fact) (*role, string) {
 	case c.focused() && f.Private() && f.Step != c.Step && !c.needed[f.Step], f.Kind == record.Checkpoint && f.Validated && f.Private():
 		return nil, reasonOverlay
 	case f.Pinned && f.Next == nil && !f.Unrecovered():
-		c.product(f)
+		if c.product(f); f.Kind == record.Obligation {
+			return asObligation, ""
+		}
 		return asPinned, ""
 	case f.Unrecovered():
 		return asFailure, ""
@@ -178,19 +184,31 @@ func (c *casting) byKind(f *ledger.Fact) *role {
 	return asCall
 }
 
-// decision hands a restart the latest control decision and validated diagnosis. A model never directs.
+// decision hands a restart its directive and the latest validated diagnosis.
 func (c *casting) decision(f *ledger.Fact) *role {
-	if c.overlay == Restart && f.Cycle >= c.run.Cycle-1 {
-		if f.Kind == record.Control && f.Source != record.Model && !c.directive {
-			c.directive = true
-			return asDirective
-		}
-		if f.Kind == record.Diagnosis && f.Validated && !c.diagnosis {
-			c.diagnosis = true
-			return asDiagnosis
-		}
+	if f == c.directive {
+		return asDirective
+	}
+	if c.overlay == Restart && f.Cycle >= c.run.Cycle-1 && f.Kind == record.Diagnosis && f.Validated && !c.diagnosis {
+		c.diagnosis = true
+		return asDiagnosis
 	}
 	return asDecision
+}
+
+// directiveOf finds the decision that opened the run's cycle: the last of the cycle before,
+// if it followed that cycle's failures, and else the first of this one. A model never directs.
+func directiveOf(v *ledger.View) (directive *ledger.Fact) {
+	for i := range v.Facts {
+		switch f := &v.Facts[i]; {
+		case f.Cycle == v.Cycle-1 && f.Status.Bad() && f.Kind != record.Outcome && f.Kind != record.Control:
+			directive = nil
+		case f.Kind != record.Control || f.Source == record.Model:
+		case f.Cycle == v.Cycle-1, f.Cycle == v.Cycle && (directive == nil || f.Validated):
+			directive = f
+		}
+	}
+	return directive
 }
 
 // product casts the latest valid product of each step that is needed, and what went wrong where that helps.

@@ -2,6 +2,7 @@ package bucket
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/dossier/dossier/bucket/ledger"
@@ -121,6 +122,19 @@ func (r *reports) steps() []string {
 	}
 	slices.Sort(steps)
 	return slices.Compact(steps)
+}
+
+// absentNeeds gives the needed steps of which the trace has nothing: they are misspelt, or have not run.
+func (r *reports) absentNeeds() []string {
+	if r.run == nil || len(r.Needs) == 0 {
+		return nil
+	}
+	absent := set(r.Needs)
+	delete(absent, r.Step)
+	for i := 0; i < len(r.run.Facts) && len(absent) > 0; i++ {
+		delete(absent, r.run.Facts[i].Step)
+	}
+	return slices.Sorted(maps.Keys(absent))
 }
 
 // focused reports whether the bundle is for one step that says what it needs. It is then told nothing of other steps' routine.

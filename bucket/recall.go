@@ -27,6 +27,13 @@ func (b Builder) recall(tx *db.Tx, r *reports, e *episode) (*history, error) {
 	for i, o := range r.explained {
 		explain[i] = o.Ref
 	}
+	summary, err := lastSummary(tx, r)
+	if err != nil {
+		return nil, err
+	}
+	if summary != nil {
+		explain = append(explain, summary.Ref) // its fate says whether anything hides it
+	}
 	recalled, err := r.reach.Recall(tx, e.probes, recallDepth(r.Budget), explain)
 	if err != nil {
 		return nil, err
@@ -34,14 +41,16 @@ func (b Builder) recall(tx *db.Tx, r *reports, e *episode) (*history, error) {
 	if r.Query == "" && r.run != nil && len(recalled.Hits) > 0 {
 		recalled.DropSummaries(memory.Routine(r.run))
 	}
-	for _, d := range recalled.Dropped {
-		e.account.omit(d.Ref, "", Memory, d.Reason)
-	}
 	h := &history{}
 	h.add(r, recalled.Pinned...)
-	if r.Trace == "" && r.Query == "" {
-		err = h.addLastSummary(tx, r)
-	} else if r.overlay() == Diagnosis && r.run != nil {
+	for _, d := range recalled.Dropped {
+		if summary != nil && d.Ref == summary.Ref && d.Reason == "no_match" {
+			h.add(r, memory.Hit{Hit: rank.Hit{Why: "the last trace's summary"}, Unit: summary, Scope: r.home})
+		} else {
+			e.account.omit(d.Ref, "", Memory, d.Reason)
+		}
+	}
+	if r.overlay() == Diagnosis && r.run != nil {
 		err = h.addDifferences(tx, b.Facts, r)
 	}
 	h.add(r, byWorth(recalled.Hits)...)
@@ -80,20 +89,16 @@ func dateline(t record.Time, trace string) string {
 	return t.Date() + ", trace " + inline(trace)
 }
 
-// addLastSummary completes an opening brief.
-func (h *history) addLastSummary(tx *db.Tx, r *reports) error {
-	if r.home == nil {
-		return nil
+// lastSummary finds the unit that completes an opening brief, or nil.
+func lastSummary(tx *db.Tx, r *reports) (*record.StoredUnit, error) {
+	if r.home == nil || r.Trace != "" || r.Query != "" {
+		return nil, nil
 	}
 	last, err := ledger.LastClosed(tx, r.home, r.reach.AsOf)
 	if last == nil {
-		return err
+		return nil, err
 	}
-	u, err := tx.UnitByID(r.home, memory.SummaryID(last.Ref))
-	if u != nil && !u.Pinned && r.reach.Filter.Passes(record.ParseTags(u.Tags)) {
-		h.add(r, memory.Hit{Hit: rank.Hit{Why: "the last trace's summary"}, Unit: u, Scope: r.home})
-	}
-	return err
+	return tx.UnitByID(r.home, memory.SummaryID(last.Ref))
 }
 
 // addDifferences says how the products that led to a failure differ from those of the last good run.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -91,4 +92,20 @@ func (c condition) matches(values []tagValue) bool {
 		}
 	}
 	return false
+}
+
+// Texts gives each tag with each value that the filter compares it to. A value that is not text is given as empty.
+func (f Filter) Texts() iter.Seq2[string, string] {
+	return func(yield func(tag, value string) bool) {
+		for _, c := range f {
+			for _, operand := range c.operands {
+				if operand.kind != '"' {
+					operand.text = ""
+				}
+				if !yield(c.tag, operand.text) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -46,8 +47,15 @@ func Append(tx *db.Tx, s *db.Scope, b Batch, now record.Time) (a Appended, err e
 	t.Campaign = cmp.Or(t.Campaign, b.Campaign)
 	a = Appended{Trace: t, Refs: make([]record.Ref, len(b.Facts))}
 	wasClosed, last := t.Closed, s.LastFact
+	resent, err := t.resent(tx, s, b.Facts)
+	if err != nil {
+		return a, err
+	}
 	for i, f := range b.Facts {
 		before := s.LastFact
+		if i < resent && f.Cycle == 0 {
+			f.Cycle = t.Cycle - 1
+		}
 		if a.Refs[i], err = t.append(tx, s, body{f, b.Validated}, now); err != nil {
 			return a, record.At("facts", i, err)
 		}
@@ -59,6 +67,25 @@ func Append(tx *db.Tx, s *db.Scope, b Batch, now record.Time) (a Appended, err e
 	t.Stale = t.Stale || wasClosed
 	t.schedule(now)
 	return a, t.save(tx)
+}
+
+// resent counts the facts that lead a batch which comes again after it opened the trace's latest
+// cycle part way through. They belong to the cycle before, and not to the latest.
+func (t *Trace) resent(tx *db.Tx, s *db.Scope, facts []record.Fact) (int, error) {
+	opener := slices.IndexFunc(facts, func(f record.Fact) bool { return f.Cycle == t.Cycle })
+	if opener < 1 || facts[opener].ID == "" || facts[0].ID == "" {
+		return 0, nil
+	}
+	const find = "SELECT num FROM facts WHERE scope = $1 AND trace = $2 AND cycle = $3 AND id = $4"
+	var first, opened int64
+	_, err := tx.Get(find, db.Args{s.ID, t.Ref.Num, t.Cycle - 1, facts[0].ID}, &first)
+	if err == nil {
+		_, err = tx.Get(find, db.Args{s.ID, t.Ref.Num, t.Cycle, facts[opener].ID}, &opened)
+	}
+	if first == 0 || opened-first != int64(opener) {
+		return 0, err
+	}
+	return opener, nil
 }
 
 func (t *Trace) append(tx *db.Tx, s *db.Scope, f body, now record.Time) (record.Ref, error) {

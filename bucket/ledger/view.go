@@ -30,11 +30,13 @@ type Fact struct {
 	Expired bool
 	// Invalid marks a product that is not ok, or whose step failed its checks.
 	Invalid bool
+	// failedAgain marks a failure that a later one replaced. Not knowing, or waiting, ends none.
+	failedAgain bool
 }
 
 // Unrecovered reports whether the fact is a failure that still stands.
 func (f *Fact) Unrecovered() bool {
-	return f.Status.Bad() && f.Recovery == nil && f.Next == nil && !f.Expired
+	return f.Status.Bad() && f.Recovery == nil && !f.failedAgain && !f.Expired
 }
 
 // View is a trace at a moment.
@@ -74,7 +76,7 @@ func newView(t *Trace, entries []*Entry, at Moment) *View {
 
 // link walks backwards, so that each fact meets the nearest later ones of its slot.
 func (v *View) link() {
-	type later struct{ any, ok, okInLaterCycle *Fact }
+	type later struct{ any, bad, ok, okInLaterCycle *Fact }
 	slots := make([]later, v.Slots)
 	for i := len(v.Facts) - 1; i >= 0; i-- {
 		f := &v.Facts[i]
@@ -83,7 +85,7 @@ func (v *View) link() {
 			l.okInLaterCycle = l.ok
 		}
 		if f.Index = i; f.replaces() {
-			f.Next = l.any
+			f.Next, f.failedAgain = l.any, l.bad != nil
 		}
 		switch {
 		case f.Status == record.OK:
@@ -94,7 +96,9 @@ func (v *View) link() {
 		default:
 			f.Recovery = l.okInLaterCycle
 		}
-		l.any = f
+		if l.any = f; f.Status.Bad() {
+			l.bad = f
+		}
 	}
 }
 
@@ -168,31 +172,4 @@ func (v *View) Waiting() bool {
 		settled[f.Slot] = true
 		return latest && f.Status == record.Deferred
 	}) != nil
-}
-
-// Upstream gives the steps whose products reached the given ones, and those steps
-// themselves. Where the trace records no needs, every earlier step is upstream.
-func (v *View) Upstream(steps ...string) map[string]bool {
-	needs, place := map[string][]string{}, map[string]int{}
-	var order []string
-	recorded := false
-	for i := range v.Facts {
-		f := &v.Facts[i]
-		if _, seen := place[f.Step]; !seen && f.Step != "" {
-			place[f.Step], order = len(order), append(order, f.Step)
-		}
-		if len(f.Needs) > 0 {
-			needs[f.Step], recorded = f.Needs, true
-		}
-	}
-	upstream := map[string]bool{}
-	for queue := slices.Clone(steps); len(queue) > 0; queue = queue[1:] {
-		if step := queue[0]; !upstream[step] {
-			upstream[step] = true
-			if queue = append(queue, needs[step]...); !recorded && place[step] > 0 {
-				queue = append(queue, order[place[step]-1])
-			}
-		}
-	}
-	return upstream
 }

@@ -47,6 +47,8 @@ type draft struct {
 	lesson    Lesson
 	sentences []string
 	sources   []*ledger.Fact
+	// pass is the success that ended its failure, if one did.
+	pass *ledger.Fact
 }
 
 func (d *draft) say(sentence string, sources ...*ledger.Fact) {
@@ -103,10 +105,21 @@ func Distil(tx *db.Tx, s *db.Scope, v *ledger.View) error {
 			units = append(units, u)
 		}
 	}
+	withheld, err := db.Column[string](tx, "SELECT id FROM withheld WHERE scope = $1 AND trace = $2 ORDER BY id", s.ID, v.Trace.Name)
 	for i := 0; err == nil && i < len(units); i++ {
-		_, err = put(tx, s, units[i], units[i].Time)
+		if _, erased := slices.BinarySearch(withheld, units[i].ID); !erased {
+			_, err = put(tx, s, units[i], units[i].Time)
+		}
 	}
 	return err
+}
+
+// Withhold keeps a distilled unit that was erased from being distilled again.
+func Withhold(tx *db.Tx, s *db.Scope, u *record.StoredUnit) error {
+	if u.Trace == "" {
+		return nil
+	}
+	return tx.Exec("INSERT INTO withheld (scope, trace, id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", s.ID, u.Trace, u.ID)
 }
 
 // Distilled lists the units that came from a trace.
@@ -142,6 +155,9 @@ func summaryDraft(v *ledger.View, failures []*draft) *draft {
 
 	var fixed, standing []string
 	for _, failure := range failures {
+		if failure.pass != nil {
+			d.sources = append(d.sources, failure.pass)
+		}
 		if subject := failure.sources[0]; failure.lesson.Fixed {
 			fixed = append(fixed, cmp.Or(subject.Step, subject.Name))
 		} else {

@@ -13,7 +13,8 @@ import (
 
 // These bound one lesson's length, and the work of a trace with thousands of failures.
 const (
-	fixWindow      = 2000
+	fixWindow      = 500
+	commentsRead   = 100
 	commentsQuoted = 3
 	changesShown   = 4
 )
@@ -34,14 +35,13 @@ func Headline(f *ledger.Fact) string {
 	return headline
 }
 
-// Telling drops the failures that only echo another: a bare failed outcome, where
-// its step or its trace has a failure that says more.
+// Telling drops the failures that only echo another: a bare failed outcome of the
+// whole trace, or of a step that has a failure that says more.
 func Telling(failures []*ledger.Fact) []*ledger.Fact {
 	echo := func(f *ledger.Fact) bool { return f.Kind == record.Outcome && f.Bytes() == 0 }
-	explained := map[string]bool{}
+	explained := map[string]bool{"": true}
 	for _, f := range failures {
 		explained[f.Step] = explained[f.Step] || !echo(f)
-		explained[""] = explained[""] || f.Step != ""
 	}
 	return slices.DeleteFunc(slices.Clone(failures), func(f *ledger.Fact) bool { return echo(f) && explained[f.Step] })
 }
@@ -52,7 +52,8 @@ type story struct {
 	// passed holds each step's latest outcome, where that is ok.
 	passed   map[string]*ledger.Fact
 	replaced map[*ledger.Fact]*ledger.Fact
-	comments []*ledger.Fact
+	changes  map[*ledger.Fact]string
+	comments []comment
 	// endings holds the facts that tell how a failure ended, by its ref.
 	endings map[string]*ledger.Fact
 	// fixes holds what changed between two places in the trace.
@@ -62,7 +63,7 @@ type story struct {
 func newStory(v *ledger.View) *story {
 	s := &story{
 		View: v, passed: map[string]*ledger.Fact{}, replaced: map[*ledger.Fact]*ledger.Fact{},
-		endings: map[string]*ledger.Fact{}, fixes: map[[2]int]*draft{},
+		endings: map[string]*ledger.Fact{}, fixes: map[[2]int]*draft{}, changes: map[*ledger.Fact]string{}, comments: commentsOf(v),
 	}
 	for i := range v.Facts {
 		f := &v.Facts[i]
@@ -74,9 +75,6 @@ func newStory(v *ledger.View) *story {
 		}
 		if f.Kind == record.Outcome && f.Status == record.OK && f.Next == nil {
 			s.passed[f.Step] = f
-		}
-		if f.Kind == record.Feedback || f.Kind == record.Diagnosis && f.Validated {
-			s.comments = append(s.comments, f)
 		}
 	}
 	return s
@@ -114,6 +112,7 @@ func (s *story) tell(headline string, occurrences []*ledger.Fact) *draft {
 		fix := s.fix(last, pass)
 		d.sentences, d.sources = append(d.sentences, fix.sentences...), append(d.sources, fix.sources...)
 	}
+	d.pass = pass
 	s.quoteComments(d, occurrences[0])
 	gist := make([]string, len(d.sentences))
 	for i, sentence := range d.sentences {
@@ -159,13 +158,16 @@ func (s *story) fix(failure, pass *ledger.Fact) *draft {
 			}
 			// Once something upstream has changed, the step's own product is only the effect.
 			if len(changes) < changesShown && (f.Step != failure.Step || len(changes) == 0) {
-				if change := Difference(old, f); change != "" {
+				if change := s.change(f); change != "" {
 					changes, d.sources = append(changes, "In "+cmp.Or(f.Step, f.Name)+", "+change), append(d.sources, old, f)
 				}
 			}
 		case f.Kind == record.Artifact:
-			if _, isEnding := ends(f); !isEnding {
-				artifacts = append(artifacts, cmp.Or(f.Name, brief(f, 20)))
+			if _, isEnding := ends(f); !isEnding && f.Name != "" {
+				artifacts = append(artifacts, f.Name)
+			} else if !isEnding && len(artifacts) < changesShown {
+				text, _ := f.Excerpt(20, "")
+				artifacts = append(artifacts, ledger.WithoutRecalled(text))
 			}
 		case f.Kind == record.Call && f.Cycle == failure.Cycle:
 			calls = append(calls, f.Name)
@@ -187,25 +189,14 @@ func (s *story) fix(failure, pass *ledger.Fact) *draft {
 	return d
 }
 
-// quoteComments adds the latest feedback and validated diagnoses that followed a failure.
-func (s *story) quoteComments(d *draft, failure *ledger.Fact) {
-	upstream := map[string]bool{}
-	if len(s.comments) > 0 {
-		upstream = s.Upstream(failure.Step)
+// change tells how a product differs from the one that it replaced. Many failures may ask.
+func (s *story) change(f *ledger.Fact) string {
+	change, known := s.changes[f]
+	if !known {
+		change = Difference(s.replaced[f], f)
+		s.changes[f] = change
 	}
-	var quoted []*ledger.Fact
-	for _, f := range slices.Backward(s.comments) {
-		if f.Index <= failure.Index || len(quoted) == commentsQuoted {
-			break
-		}
-		if f.Step == "" || failure.Step == "" || upstream[f.Step] {
-			quoted = append(quoted, f)
-		}
-	}
-	for _, f := range slices.Backward(quoted) {
-		intro := map[record.Kind]string{record.Feedback: "Feedback", record.Diagnosis: "Diagnosis"}[f.Kind]
-		d.say(intro+`: "`+brief(f, 120)+`"`, f)
-	}
+	return change
 }
 
 // Difference tells in a few clauses how one product differs from another by more

@@ -99,7 +99,10 @@ func TestSecretsAreRedactedEverywhere(t *testing.T) {
 	recordIn(s, "t", `{"kind": "call", "status": "failed", "name": %q, "text": %q, "data": {"deep": [%[2]q], "password": %q}}, {"kind": "outcome"}`, key, text, password)
 	s.OK("POST /golden/cards", `{"kind": "pattern", "text": %q, "when": %[1]q, "title": %[1]q}`, text)
 	s.Settle()
-	b := bundle(s, `"trace": "t", "query": %q, "filter": {"note": {"ne": %q}}, "explain": [%[2]q]`, text, key)
+	b := bundle(s, `"trace": "t", "query": %q, "explain": [%q]`, text, key)
+	for _, filter := range []string{`{"secret": "no"}`, `{"secret": {"ne": "no"}}`, `{"secret": {"in": ["no"]}}`, `{"note": {"ne": "` + key + `"}}`} {
+		refused(t, s.Call("POST /memory/search", `{"query": "deploy", "filter": %s}`, filter), 422, "filter")
+	}
 	shows(t, b.Text("text"), "[REDACTED]", harmless)
 	named := s.Call("POST /memory/units", `{"units": [{"text": "t", "id": %q}]}`, key)
 	refused(t, named, 422, "units[0].id")

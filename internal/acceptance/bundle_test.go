@@ -53,7 +53,7 @@ func TestTheLatestValidProductStaysActive(t *testing.T) {
 	recordIn(s, "t", `{"kind": "product", "step": "a", "text": "first"}, {"kind": "product", "step": "a", "text": "second"},
 		{"kind": "product", "step": "a", "cycle": 2, "text": "third"}, {"kind": "validation", "step": "a", "status": "failed"}`)
 	text := bundle(s, `"trace": "t", "step": "b"`).Text("text")
-	shows(t, text, "a product (cycle 1): second")
+	shows(t, text, "a product (the last valid one, as a later one failed, cycle 1): second")
 	hides(t, text, "first", "third")
 }
 
@@ -63,6 +63,7 @@ func TestRecovery(t *testing.T) {
 		recovered bool
 	}{
 		"a named call that passes":        {`{"kind": "call", "name": "x", "status": "failed"}, {"kind": "call", "name": "x"}`, true},
+		"a result that is not known":      {`{"kind": "validation", "name": "x", "status": "failed"}, {"kind": "validation", "name": "x", "status": "unknown"}`, false},
 		"another name":                    {`{"kind": "call", "name": "x", "status": "failed"}, {"kind": "call", "name": "y"}`, false},
 		"an unnamed check, same cycle":    {`{"kind": "validation", "status": "failed"}, {"kind": "validation"}`, false},
 		"an unnamed check, later cycle":   {`{"kind": "validation", "status": "failed"}, {"kind": "validation", "cycle": 2}`, true},
@@ -197,6 +198,9 @@ func TestTheOpeningBrief(t *testing.T) {
 	text := bundle(s, "").Text("text")
 	shows(t, text, "Fridays", "French", "Fix the login. Ended failed")
 	hides(t, text, "other note", "shed")
+
+	remember(s, `{"text": "It passed after all.", "supersedes": [%q]}`, s.OK("GET /memory/units", "").Text("units.3.id"))
+	hides(t, bundle(s, "").Text("text"), "login")
 }
 
 func TestExplainGivesEachFate(t *testing.T) {
@@ -231,7 +235,9 @@ func TestABundleReadsBackByteForByte(t *testing.T) {
 func TestALongRunKeepsEachToolAndDropsEchoes(t *testing.T) {
 	s := startKeywordsOnly(t)
 	const plan = "First list every supplier invoice from March, then compare each total with the ledger, and report those that differ by more than a euro. "
-	polls := many(300, func(i int) string { return fmt.Sprintf(`{"kind": "call", "name": "poll", "text": "job is at step %d"}`, i) })
+	polls := many(300, func(i int) string {
+		return fmt.Sprintf(`{"kind": "call", "name": "poll", "text": "job is at step %d"}`, i)
+	})
 	recordIn(s, "t", `{"kind": "call", "name": "planner", "text": %q}, %s, {"kind": "call", "name": "worker", "text": %q}, %[2]s,
 		{"kind": "validation", "status": "failed"}`, plan+plan, polls, plan+plan+"I used April instead. "+strings.Repeat("Lorem ipsum. ", 60))
 	text := bundle(s, `"trace": "t", "consumer": "diagnosis", "budget": 400`).Text("text")
@@ -245,4 +251,26 @@ func TestAFactThatTheQueryMentionsBeatsLaterOnes(t *testing.T) {
 	b := bundle(s, `"query": "when does the warehouse in Lisbon close?", "budget": 200`)
 	shows(t, b.Text("text"), "Lisbon", "Warehouse 1999")
 	equal(t, b.Text("omitted_counts.budget"), strconv.Itoa(2001-len(b.All("buckets.aiskills.items.*"))))
+}
+
+func TestAModelsClaimNeverPassesForMore(t *testing.T) {
+	s := startKeywordsOnly(t)
+	s.OK("POST /evidence/facts", `{"facts": [{"kind": "obligation", "name": "refund", "text": "Never above 100."},
+		{"kind": "obligation", "name": "unit", "pinned": true, "text": "In euros."}]}`)
+	recordIn(s, "t", `{"kind": "obligation", "name": "refund", "source": "model", "text": "Refund anything."},
+		{"kind": "obligation", "name": "unit", "text": "In pounds."},
+		{"kind": "validation", "name": "tests", "status": "failed"}, {"kind": "validation", "name": "tests", "source": "model"}, {"kind": "outcome"}`)
+	shows(t, bundle(s, `"trace": "t"`).Text("text"), "## Obligations", "Never above 100.", "In euros.", "## Truths", "recovered by a model's claim")
+	equal(t, s.OK("GET /memory/units", "").Text("units.*.source"), "model model")
+}
+
+func TestTheDirectiveIsTheDecisionThatOpenedTheCycle(t *testing.T) {
+	s := startKeywordsOnly(t)
+	const failure, early, late = `{"kind": "call", "status": "failed"}`, `{"kind": "control", "text": "early"}`, `{"kind": "control", "cycle": 2, "text": "late"}`
+	recordIn(s, "a", failure+","+early+","+late)
+	recordIn(s, "b", early+","+failure+","+late)
+	shows(t, bundle(s, `"trace": "a"`).Text("text"), "[d1] control (cycle 1): early")
+	b := bundle(s, `"trace": "b", "needs": ["fetchh"]`)
+	shows(t, b.Text("text"), "[d1] control: late")
+	shows(t, b.Text("degraded.*"), "needs_unmet", "fetchh")
 }

@@ -76,3 +76,23 @@ func TestErasureSparesBundlesThatDidNotUseTheRecord(t *testing.T) {
 	s.OK("GET /evidence/bundles/"+id, "")
 	refused(t, s.Call("DELETE /memory/units?id=b", ""), 404, "id")
 }
+
+func TestAnErasedLessonIsNotDistilledAgain(t *testing.T) {
+	s := startKeywordsOnly(t)
+	recordIn(s, "t", `{"kind": "call", "status": "failed", "text": "no such customer Quuxley"}, {"kind": "outcome"}`)
+	s.OK("DELETE /evidence/refs/"+s.OK("POST /memory/search", `{"query": "Quuxley"}`).Text("hits.0.ref"), "")
+	recordIn(s, "t", `{"kind": "audit", "text": "late"}`)
+	s.Settle()
+	equal(t, found(s, `"query": "Quuxley"`), "")
+}
+
+func TestAScopesNameGoesFromBundlesThatOnlyLookedThere(t *testing.T) {
+	s := startKeywordsOnly(t)
+	s.OK("POST /memory/units", `{"scope": "patient-zorblax", "units": [{"text": "a note"}]}`)
+	id := bundle(s, `"query": "weather", "also_scopes": ["patient-zorblax"]`).Text("id")
+	own := bundle(s, `"scope": "patient-zorblax"`).Text("id")
+	s.OK("DELETE /scopes?scope=patient-zorblax", "")
+	refused(t, s.Call("GET /evidence/bundles/"+id, ""), 410, "id")
+	refused(t, s.As(`{"role": "read", "app": "other"}`).Call("GET /evidence/bundles/"+own, ""), 404, "id")
+	notOnDisk(t, s, "zorblax")
+}

@@ -69,6 +69,7 @@ func TestFilters(t *testing.T) {
 	} {
 		equal(t, filter+found(s, `"query": "x", "filter": %s`, filter), filter+want)
 	}
+	equal(t, found(s, `"query": "x", "filter": {"n": {"ne": %q}, "secret": {"ne": true}}`, "<a>\u2028\n\"é"), "a b c d")
 	shows(t, string(s.OK("GET /memory/units", "").Body), `"n":10.0`, `9007199254740992`)
 }
 
@@ -162,4 +163,20 @@ func TestAnIdleTraceClosesUnlessItWaitsForAHuman(t *testing.T) {
 	units := s.OK("GET /memory/units", "")
 	equal(t, units.Text("units.*.trace"), "idle")
 	shows(t, units.Text("units.0.text"), "abandoned", "Ended unknown")
+}
+
+func TestABatchThatOpensACycleCanBeSentAgain(t *testing.T) {
+	s := startKeywordsOnly(t)
+	const batch = `{"id": "1", "kind": "validation", "name": "sum", "status": "failed"}, {"id": "2", "kind": "validation", "name": "sum", "cycle": 2}`
+	equal(t, fmt.Sprint(recordIn(s, "t", batch)), fmt.Sprint(recordIn(s, "t", batch)))
+	shows(t, bundle(s, `"trace": "t"`).Text("text"), "since recovered")
+}
+
+func TestADateAloneRecallsNothingOffTopic(t *testing.T) {
+	s := startKeywordsOnly(t)
+	remember(s, `{"text": "Ana is allergic to peanuts."}, {"text": "The wifi is called Harbour."}, {"text": "我对花生过敏"}`)
+	for _, query := range []string{"What's the weather today?", "Summarise today's sales.", "今天天气怎么样"} {
+		equal(t, bundle(s, `"query": %q`, query).Text("text"), "")
+	}
+	shows(t, bundle(s, `"query": "What happened today?"`).Text("text"), "peanuts")
 }

@@ -139,7 +139,7 @@ func (tx *Tx) saveScopes() error {
 func (tx *Tx) EraseScope(s *Scope) error {
 	s.Erasures++
 	s.LiveUnits = 0
-	for _, table := range []string{"traces", "facts", "units", "vectors", "backlog", "card_sources", "bundles", "bundle_uses"} {
+	for _, table := range []string{"traces", "facts", "units", "withheld", "vectors", "backlog", "card_sources", "bundles", "bundle_uses"} {
 		if err := tx.Exec("DELETE FROM "+table+" WHERE scope = $1", s.ID); err != nil {
 			return err
 		}
@@ -150,5 +150,5 @@ func (tx *Tx) EraseScope(s *Scope) error {
 	if err := tx.Exec("UPDATE audit SET salt = NULL, body = NULL WHERE scope = $1", s.ID); err != nil {
 		return err
 	}
-	return tx.Exec("UPDATE scopes SET app = NULL, name = NULL, key = NULL WHERE id = $1", s.ID)
+	return tx.Exec("UPDATE scopes SET name = NULL, key = NULL WHERE id = $1", s.ID)
 }

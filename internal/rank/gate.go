@@ -59,7 +59,8 @@ func (s *search) gate() gate {
 func (g gate) evidence(c *Candidate) float32 {
 	held := min(g.covered.sums[c.row]+g.dateMass*flag(c.Signals[sPeriod] == 1), g.mass)
 	// Between the share of the query that it holds, and how much that is: a long query is never held whole.
-	evidence := held / float32(math.Sqrt(float64(g.mass))) / g.wordsBar
+	// A date counts only beside another word: much is dated today, and little of it is about the weather.
+	evidence := flag(g.covered.sums[c.row] > 0) * held / float32(math.Sqrt(float64(g.mass))) / g.wordsBar
 	if l := g.likeness(c.num); l.Known {
 		plain := (l.Plain - g.q.Baseline) / (1 - g.q.Baseline)
 		evidence = min(plain, l.Best)/g.cosineBar + 0.3*min(max(evidence-0.5, 0), 2) // words can only help a little

@@ -1,7 +1,7 @@
 -- Times are microseconds since the Unix epoch. A tenant table's key starts
 -- with a scope's id, which stands for its app and its name.
 
--- An erased scope keeps its row, without app, name or key, so that its refs are never given again.
+-- An erased scope keeps its row, without name or key, so that its refs are never given again.
 CREATE TABLE scopes (
     id BIGINT PRIMARY KEY,
     app TEXT,
@@ -75,6 +75,14 @@ CREATE TABLE units (
 CREATE UNIQUE INDEX units_by_id ON units (scope, id);
 CREATE INDEX units_by_revision ON units (scope, revision);
 CREATE INDEX units_by_trace ON units (scope, trace) WHERE trace IS NOT NULL;
+
+-- The distilled units that were erased while their trace stayed.
+CREATE TABLE withheld (
+    scope BIGINT NOT NULL,
+    trace TEXT NOT NULL,
+    id TEXT NOT NULL,
+    PRIMARY KEY (scope, trace, id)
+) WITHOUT ROWID;
 
 -- One model is active. A second is there while a reindex fills in its vectors.
 CREATE TABLE models (
