@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: dist build test race lint bench
+.PHONY: dist build test test-python race lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/dossier ./cmd/dossier
@@ -13,6 +13,10 @@ dist:
 
 test:
 	go test ./...
+
+# It needs: pip install './clients/python[test]'
+test-python: build
+	DOSSIER_BINARY="$(CURDIR)/bin/dossier" PYTHONPATH=clients/python/src $(PYTHON) -m pytest clients/python
 
 race:
 	go test -race -timeout 40m ./...
