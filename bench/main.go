@@ -59,8 +59,10 @@ func (b *bench) measures() (all []measure) {
 	}
 	return append(all,
 		measure{"digest whowhen", b.digest},
+		measure{"scan passages", b.scan},
 		measure{"speed locomo", b.speedOnConversations},
 		measure{"speed passages", b.speedOnPassages},
+		measure{"speed embedder", b.speedOfEmbedder},
 		measure{"speed facts", b.speedOnFacts},
 		measure{"scale units", b.scaleUnits},
 		measure{"scale scopes", b.scaleScopes},

@@ -1,6 +1,7 @@
 """Times one peer in process, on the model that Dossier uses, and prints JSON.
 
 Usage: peers.py lancedb|chroma CORPUS_SET QUERY_SET CACHE MOST_UNITS
+       peers.py onnx < TEXTS.json
 
 A query's time includes its embedding, on ONNX Runtime's int8 model, and gives the
 best 100. The load rate leaves embedding out.
@@ -45,13 +46,28 @@ class Embedder:
         sums = np.einsum("btd,bt->bd", self.session.run(None, inputs)[0], mask.astype(np.float32))
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
+    def lengths(self, texts: list[str]) -> list[int]:
+        return [len(self.tokenizer.encode(text).ids) for text in texts]
+
+    def many(self, texts: list[str]) -> Vectors:
+        """Batches texts of like length, so that little is padding."""
+        vectors = np.zeros((len(texts), 384), np.float32)
+        for rows in np.array_split(np.argsort(self.lengths(texts)), len(texts) // 16 + 1):
+            vectors[rows] = self.batch([texts[row] for row in rows])
+        return vectors
+
     def corpus(self, texts: list[str], cache: Path) -> Vectors:
         if not cache.exists():
-            vectors = np.zeros((len(texts), 384), np.float32)
-            for rows in np.array_split(np.argsort([len(text) for text in texts]), len(texts) // 16 + 1):
-                vectors[rows] = self.batch([texts[row] for row in rows])
-            np.save(cache, vectors)
+            np.save(cache, self.many(texts))
         return np.asarray(np.load(cache), np.float32)
+
+
+def time_embedder(texts: list[str]) -> None:
+    embedder = Embedder()
+    embedder.many(texts[:16])
+    start = time.perf_counter()
+    embedder.many(texts)
+    print(json.dumps({"seconds": time.perf_counter() - start, "tokens": sum(embedder.lengths(texts))}))
 
 
 def lancedb(folder: str, texts: list[str], vectors: Vectors) -> Search:
@@ -109,4 +125,7 @@ def main(peer: str, corpus_set: str, query_set: str, cache: str, most_units: str
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if sys.argv[1] == "onnx":
+        time_embedder(json.load(sys.stdin))
+    else:
+        main(*sys.argv[1:])

@@ -2,11 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/internal/dataset"
@@ -21,23 +17,6 @@ func (s *server) time(queries []*dataset.Query) (w waits) {
 		s.ask(requestFor(q), &w)
 	}
 	return w
-}
-
-// peers times LanceDB and Chroma on a set, and gives our figures as ratios to theirs.
-func (b *bench) peers(set, queries string, ours waits, loadRate float64) {
-	if b.Python == "" {
-		return
-	}
-	for _, name := range []string{"lancedb", "chroma"} {
-		command := exec.Command(b.Python, "bench/peers.py", name, b.set(set), b.set(queries), b.Keep, fmt.Sprint(passageCount))
-		command.Stderr = os.Stderr
-		var peer struct{ P50, P95, Load float64 }
-		check(json.Unmarshal(must(command.Output()), &peer, json.MatchCaseInsensitiveNames(true)))
-		report("%s: p50 %.2f ms, p95 %.2f ms; ours are %.2f and %.2f of those", name, peer.P50, peer.P95, ours.ms(50)/peer.P50, ours.ms(95)/peer.P95)
-		if loadRate > 0 {
-			report("%s: loads %.0f units a second with vectors given; ours is %.1f times that", name, peer.Load, loadRate/peer.Load)
-		}
-	}
 }
 
 func (b *bench) speedOnConversations() {

@@ -20,6 +20,12 @@ import (
 	"github.com/dossier/dossier/internal/db"
 )
 
+// Past so many loaded scopes, the idle ones that are quick to load leave whatever the memory limit.
+const (
+	mostScopes  = 512
+	quickToLoad = 1 << 20 // bytes
+)
+
 // Ranker is safe for concurrent use. The transactions that it is given must
 // hold no uncommitted change to units or vectors.
 type Ranker struct {
@@ -184,9 +190,9 @@ func (r *Ranker) release(sl *slot) {
 		bytes := sl.scope.bytes()
 		r.bytes, sl.bytes = r.bytes+bytes-sl.bytes, bytes
 	}
-	for e := r.recent.Back(); r.bytes > r.limit && e != sl.place; {
+	for e := r.recent.Back(); (r.bytes > r.limit || len(r.slots) > mostScopes) && e != sl.place; {
 		old := e.Value.(*slot)
-		if e = e.Prev(); old.users == 0 {
+		if e = e.Prev(); old.users == 0 && (r.bytes > r.limit || old.bytes < quickToLoad) {
 			r.recent.Remove(old.place)
 			delete(r.slots, old.id)
 			r.bytes -= old.bytes
