@@ -17,6 +17,9 @@ const (
 	defaultEmbedder = "builtin"
 )
 
+// ErrOtherModel is why Open refuses an embedder that did not make the folder's vectors.
+var ErrOtherModel = errors.New("this folder's vectors are from another model")
+
 // models follows the record's active model. Vectors of two models never meet.
 type models struct {
 	options embed.Options
@@ -52,8 +55,8 @@ func adopt(tx *db.Tx, name, spec string) error {
 	if used, err := tx.HasVectors(); err != nil {
 		return err
 	} else if used && active.ID != 0 {
-		return fmt.Errorf("this folder's vectors are from %s, and %s cannot use them; keep --embed %s, or change model with `dossier reindex --embed %s`",
-			active.Name, name, active.Spec, spec)
+		return fmt.Errorf("%w, %s, and %s cannot use them; keep --embed %s, or change model with `dossier reindex --embed %s`",
+			ErrOtherModel, active.Name, name, active.Spec, spec)
 	}
 	row, err := tx.AddModel(name, spec)
 	if err != nil {
@@ -69,6 +72,7 @@ func (m *models) open(spec string, own embed.Model) (model embed.Model, _ string
 	} else if model, err = embed.Open(spec, m.options); err != nil {
 		return nil, "", err
 	}
+	spec = embed.Portable(spec)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if known := m.opened[model.Name()]; known != nil && known != model {

@@ -12,14 +12,14 @@ import (
 // Progress is told how many units a long job has done, and how many it has in all.
 type Progress func(done, total int64)
 
-// Reindex rebuilds the indexes that this process holds from the record, and queues
-// the units that got no vector for another try. Settle makes those vectors.
-func (s *Service) Reindex(ctx context.Context, progress Progress) error {
+// Reindex rebuilds this process's index from the record, drops those that no process holds, and
+// counts the rest. It queues the units that got no vector for another try, which Settle makes.
+func (s *Service) Reindex(ctx context.Context, progress Progress) (inUse int, err error) {
 	if err := s.caller.RequireUnbound(); err != nil {
-		return err
+		return 0, err
 	}
 	var scopes []db.Scope
-	err := s.db.Write(ctx, func(tx *db.Tx) (err error) {
+	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
 		if scopes, err = tx.Scopes(); err != nil {
 			return err
 		}
@@ -27,6 +27,9 @@ func (s *Service) Reindex(ctx context.Context, progress Progress) error {
 	})
 	if err == nil {
 		err = s.ranker.Reset()
+	}
+	if err == nil {
+		inUse, err = s.ranker.DropIdleFolders()
 	}
 	var done, total int64
 	for _, scope := range scopes {
@@ -36,7 +39,7 @@ func (s *Service) Reindex(ctx context.Context, progress Progress) error {
 		progress(done, total)
 		err, done = s.catchUp(ctx, scopes[i].ID), done+scopes[i].LiveUnits
 	}
-	return err
+	return inUse, err
 }
 
 // requeueUnread writes the units that have no vector again, which puts them in the backlog.

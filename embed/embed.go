@@ -8,6 +8,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"math"
 	"strings"
 )
@@ -76,4 +78,16 @@ func normalise(vector []float32) []float32 {
 		vector[i] = float32(float64(v) / length)
 	}
 	return vector
+}
+
+// Portable gives a spec that opens the same model from any working folder.
+func Portable(spec string) string {
+	if folder, ok := strings.CutPrefix(spec, "builtin:"); ok {
+		if info, err := os.Stat(folder); err == nil && info.IsDir() {
+			if path, err := filepath.Abs(folder); err == nil {
+				return "builtin:" + path
+			}
+		}
+	}
+	return spec
 }

@@ -88,7 +88,8 @@ func TestBudgetRequiredFactsAndDeterminism(t *testing.T) {
 			load(t, twin, facts, units, 9)
 			twin.Stop()
 			if twin.Open(); seed%2 == 0 {
-				equal(t, twin.Reindex(t.Context(), func(_, _ int64) {}), nil)
+				_, err := twin.Reindex(t.Context(), func(_, _ int64) {})
+				equal(t, err, nil)
 				twin.Settle()
 			}
 			for range 15 {

@@ -158,3 +158,14 @@ func TestAReplicaSeesEachChangeInItsNextRead(t *testing.T) {
 		equal(t, found(b, `"query": %q`, word)+bundle(b, `"trace": "t"`).Text("text"), "")
 	}
 }
+
+func TestReindexSaysWhichIndexesItCouldNotReach(t *testing.T) {
+	a := start(t)
+	b := servicetest.Start(t, func(o *dossier.Options) { o.Data = a.Options.Data })
+	remember(a, `{"id": "u", "text": "kiln"}`)
+	for _, want := range []int{1, 0} {
+		inUse, err := a.Reindex(t.Context(), func(_, _ int64) {})
+		equal(t, fmt.Sprint(inUse, err, found(a, `"query": "kiln"`)), fmt.Sprint(want, nil, "u"))
+		b.Stop()
+	}
+}

@@ -110,6 +110,23 @@ func (r *Ranker) Reset() error {
 	return errors.Join(err, openErr)
 }
 
+// DropIdleFolders removes the other index folders that no process holds, and counts those that one does.
+func (r *Ranker) DropIdleFolders() (inUse int, err error) {
+	for n := 0; err == nil; n++ {
+		folder := filepath.Join(filepath.Dir(r.folder), strconv.Itoa(n))
+		if _, absent := os.Stat(folder + ".lock"); absent != nil {
+			break
+		}
+		lock, idle := flock.New(folder+".lock"), false
+		if idle, err = lock.TryLock(); idle {
+			err = errors.Join(os.RemoveAll(folder), lock.Close())
+		} else if folder != r.folder {
+			inUse++
+		}
+	}
+	return inUse, err
+}
+
 // CatchUp brings a scope's indexes to the snapshot's version at least. Model 0 leaves vectors alone.
 func (r *Ranker) CatchUp(tx *db.Tx, s *db.Scope, model int64) error {
 	return r.read(tx, s, model, func(*slot) error { return nil })
