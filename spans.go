@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/bucket/ledger"
+	"github.com/dossier/dossier/golden"
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/record"
 )
@@ -143,10 +144,18 @@ func (s *Service) recordTrace(tx *db.Tx, t spanned) error {
 		return err
 	}
 	facts, err := trace.Reconcile(tx, t.facts)
-	if err == nil && len(facts) > 0 {
-		_, err = s.append(tx, scope, ledger.Batch{Trace: trace.Name, Facts: facts})
+	if err != nil || len(facts) == 0 {
+		return err
 	}
-	return err
+	a, err := s.append(tx, scope, ledger.Batch{Trace: trace.Name, Facts: facts})
+	if err != nil || a.Trace.Status != record.Deferred {
+		return err
+	}
+	// The resumed run is another trace, so this one has taught all that it will. Its cards may have been credited with a pass.
+	if err := s.distil(tx, scope, a.Trace); err != nil {
+		return err
+	}
+	return golden.CountOutcome(tx, scope, a.Trace.Trace)
 }
 
 // nameIn keeps a bound caller's unscoped traces under names of its own, so that it can reach no one else's.

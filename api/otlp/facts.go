@@ -2,9 +2,11 @@ package otlp
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
+	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/bucket/memory"
 	"github.com/dossier/dossier/internal/redact"
 	"github.com/dossier/dossier/record"
@@ -17,7 +19,8 @@ const maxText = record.MaxRecord / 4
 const notCaptured = "not captured"
 
 // facts all take the time of the span's end. So of the tasks of nested spans, the outermost is the one that stands.
-func (s span) facts(node string) (facts []record.Fact) {
+func (s span) facts(metadata attributes) (facts []record.Fact) {
+	node := metadata.text("langgraph_node")
 	step, wholeStep := s.step(node)
 	add := func(id string, f record.Fact) {
 		f.ID, f.Cycle, f.Time = s.id+id, 1, s.end()
@@ -41,12 +44,21 @@ func (s span) facts(node string) (facts []record.Fact) {
 		}
 	}
 	if wholeStep {
-		add("/step", record.Fact{Kind: record.Outcome, Step: step, Status: status, Text: why})
+		add("/step"+taskOf(metadata), record.Fact{Kind: record.Outcome, Step: step, Status: status, Text: why})
 	}
 	if s.isRoot() {
 		add("/end", record.Fact{Kind: record.Outcome, Status: status, Text: why})
 	}
 	return facts
+}
+
+// taskOf tells apart a node's parallel runs, as one may wait while another passes. A resumed run keeps its namespace.
+func taskOf(metadata attributes) string {
+	namespace := metadata.text("langgraph_checkpoint_ns")
+	if namespace == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s%.8x", ledger.TaskMark, sha256.Sum256([]byte(namespace)))
 }
 
 // task takes any input of the root. The root may be a web request, so a span that is outside every step gives the user's message too.

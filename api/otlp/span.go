@@ -59,7 +59,7 @@ func (s span) convert() dossier.Span {
 		Scope:    cmp.Or(s.text("dossier.scope"), metadata.text("dossier.scope"), s.resource.text("dossier.scope")),
 		User:     cmp.Or(s.text("user.id"), metadata.text("user.id"), s.resource.text("user.id")),
 		Campaign: cmp.Or(s.text("gen_ai.conversation.id"), metadata.text("thread_id"), s.text("session.id")),
-		Facts:    s.facts(metadata.text("langgraph_node")),
+		Facts:    s.facts(metadata),
 	}
 }
 

@@ -12,7 +12,7 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
-from langgraph.types import interrupt
+from langgraph.types import Command, Send, interrupt
 from openinference.instrumentation import using_user
 from openinference.instrumentation.langchain import LangChainInstrumentor
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -88,6 +88,23 @@ def test_langgraph(client: Dossier) -> None:
     trace = latest(theirs)
     assert (trace["status"], trace["closed"]) == ("deferred", False)
     assert "Approve this refund?" in theirs.run(trace["trace"]).bundle().text
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_one_of_a_nodes_parallel_runs_waits(client: Dossier, provider: TracerProvider, resumed: bool) -> None:
+    def pay(state: Any) -> None:
+        if state["amount"] > 100:
+            interrupt("Approve this payment?")
+
+    builder = StateGraph(MessagesState).add_node("pay", pay)
+    builder.add_conditional_edges(START, lambda _: [Send("pay", {"amount": amount}) for amount in (900, 5)])
+    graph: Any = builder.compile(checkpointer=InMemorySaver())
+    user, config = uuid.uuid4().hex, {"configurable": {"thread_id": "chat-2"}, "max_concurrency": 1}
+    with provider.get_tracer("test").start_as_current_span("POST /pay", attributes={"user.id": user}):
+        graph.invoke({"messages": [("user", "Pay both.")]}, config)
+        if resumed:
+            graph.invoke(Command(resume=True), config)
+    assert latest(client.scoped(user))["status"] == ("ok" if resumed else "deferred")
 
 
 def test_genai_spans_under_a_request_that_names_the_user_last(client: Dossier, provider: TracerProvider) -> None:
