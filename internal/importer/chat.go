@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,9 +21,22 @@ var roles = map[string]string{
 
 var sources = map[string]record.Source{"user": record.User, "assistant": record.Model, "tool": record.Observed}
 
-// isMessage wants a known role, as a table of staff has a column of that name too.
-func isMessage(row *row) bool {
-	return roles[strings.ToLower(row.find("role").text())] != "" && row.find("memory") == nil
+// isMessage wants a known role and something said, as a table of staff has its developers and models too.
+func (r *reading) isMessage(row *row) bool {
+	role := strings.ToLower(row.find("role").text())
+	if roles[role] == "" || row.find("memory") != nil || len(r.Text) > 1 {
+		return false
+	}
+	return row.find("content", "parts", "text", "message", "toolcalls", "functioncall") != nil || len(r.Text) == 1 && role != "developer"
+}
+
+// isToolItem knows the calls and reasoning that OpenAI's Responses API lists between messages.
+func isToolItem(row *row) bool {
+	return slices.Contains([]string{"function_call", "function_call_output", "reasoning"}, row.find("type").text()) && row.find("role", "text") == nil
+}
+
+func (r *reading) said(message *row) *cell {
+	return message.find(append([]string{"parts"}, r.names("text")...)...)
 }
 
 // conversation takes a list of messages, which inherit what is said of the whole.
@@ -32,13 +46,24 @@ func (r *reading) conversation(row *row) error {
 		r.skip("system prompts", row.line)
 	}
 	row.use("tools")
+	own, err := r.ownText(row)
+	if err != nil {
+		return err
+	}
 	if err := r.describe(row, &whole); err != nil {
 		return err
 	}
 	if whole.Group = cmp.Or(whole.Group, whole.ID); whole.Group == "" {
 		whole.Group = r.chatName(opening(row.messages))
 	}
-	whole.Author, whole.Seq = "", nil
+	if whole.Seq = nil; own != "" {
+		opener := whole
+		opener.Text = own
+		if err := r.emit(row.line, opener); err != nil {
+			return err
+		}
+	}
+	whole.Author = ""
 	for _, message := range row.messages {
 		err := r.message(message, whole)
 		if bad, ok := errors.AsType[lineError](err); ok {
@@ -49,6 +74,14 @@ func (r *reading) conversation(row *row) error {
 		}
 	}
 	return nil
+}
+
+// ownText gives what a conversation says of itself, such as a ticket's description.
+func (r *reading) ownText(row *row) (string, error) {
+	if row.find(r.names("text")...) == nil {
+		return "", nil
+	}
+	return r.textOf(row)
 }
 
 // chatName names a conversation with no id. Most files hold one; any others go by their opening, which stays when more is said.
@@ -76,10 +109,15 @@ func (r *reading) message(row *row, d draft) error {
 	if role == "system" {
 		r.skip("system prompts", row.line)
 		return nil
+	} else if isToolItem(row) {
+		r.skip(notText, row.line)
+		return nil
 	}
-	calls := row.use("toolcalls", "functioncall").text() != ""
-	content := row.use(append([]string{"parts"}, r.names("text")...)...)
-	if content == nil && !calls {
+	calls := len(row.use("toolcalls", "functioncall").list()) > 0
+	content := r.said(row)
+	if content != nil {
+		content.used = true
+	} else if !calls {
 		return r.noText(row, r.names("text"))
 	}
 	said, err := partsOf(content)
@@ -143,6 +181,7 @@ func (p *parts) add(content jsontext.Value) error {
 	case '{':
 		var part struct {
 			Type    string         `json:"type"`
+			Thought bool           `json:"thought"`
 			Text    jsontext.Value `json:"text"`
 			Content jsontext.Value `json:"content"`
 		}
@@ -153,7 +192,7 @@ func (p *parts) add(content jsontext.Value) error {
 			p.fromTool = true
 			return p.add(part.Content)
 		}
-		if part.Text.Kind() == '"' && part.Type != "reasoning" {
+		if part.Text.Kind() == '"' && part.Type != "reasoning" && !part.Thought {
 			return p.add(part.Text)
 		}
 		p.others = true

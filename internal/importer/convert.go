@@ -12,9 +12,12 @@ import (
 // convert tells by a record's shape whether it is a conversation, a message, one of mem0's memories or a plain unit.
 func (r *reading) convert(row *row) error {
 	switch {
-	case row.messages != nil:
+	case r.User != "" && wholeOf(row.find("userid")) != r.User:
+		r.skip("records whose user_id is not that of --user", row.line)
+		return nil
+	case len(row.messages) > 0 || row.messages != nil && row.find(r.names("text")...) == nil:
 		return r.conversation(row)
-	case isMessage(row):
+	case r.isMessage(row) || isToolItem(row):
 		return r.message(row, draft{})
 	case row.find("memory") != nil && row.find("hash", "userid", "agentid", "runid") != nil:
 		return r.memory(row)
@@ -77,10 +80,6 @@ func (r *reading) noText(row *row, wanted []string) error {
 // memory takes an item of mem0's get_all. A model wrote it, and it is one user's.
 func (r *reading) memory(row *row) error {
 	user := row.find("userid").text()
-	if r.User != "" && user != r.User {
-		r.skip("memories of other users", row.line)
-		return nil
-	}
 	if r.user = cmp.Or(r.user, user); user != "" && user != r.user {
 		return lineError{row.line, errMixedUsers}
 	}

@@ -22,7 +22,7 @@ type Options struct {
 	Field   map[string]string `placeholder:"FIELD=COLUMN" help:"The column or key that gives id, title, author, time, group or another field of a unit. FIELD= takes none."`
 	Dates   string            `enum:"auto,dmy,mdy" default:"auto" help:"Whether 01/02/2027 has the day first (dmy) or the month (mdy)."`
 	Decimal string            `enum:"auto,point,comma" default:"auto" help:"Whether the decimal mark in a table is a point or a comma."`
-	User    string            `placeholder:"ID" help:"Take only this user's memories from mem0's output."`
+	User    string            `placeholder:"ID" help:"Take only the records with this user_id, as from mem0's output."`
 	SkipBad bool              `help:"Import the good files even if others have bad records."`
 	Prune   bool              `help:"Erase what the files no longer hold, instead of letting it expire."`
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,10 +20,13 @@ type jsonFile struct {
 	counter *lineCounter
 }
 
+func (r *reading) decode(text io.Reader, firstLine int) jsonFile {
+	counter := &lineCounter{source: text, line: firstLine}
+	return jsonFile{r, jsontext.NewDecoder(counter), counter}
+}
+
 func (r *reading) readJSON(text io.Reader) error {
-	counter := &lineCounter{source: text, line: 1}
-	j := jsonFile{r, jsontext.NewDecoder(counter), counter}
-	lines := new(string)
+	j, lines := r.decode(text, 1), new(string)
 	var err error
 	for err == nil {
 		err = j.value(lines)
@@ -30,9 +34,9 @@ func (r *reading) readJSON(text io.Reader) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case ok && strings.Contains(syntax.Err.Error(), "UTF-8"):
-		return lineError{counter.at(syntax.ByteOffset), textfile.ErrEncoding}
+		return lineError{j.counter.at(syntax.ByteOffset), textfile.ErrEncoding}
 	case ok:
-		return lineError{counter.at(syntax.ByteOffset), textfile.NotJSON(syntax)}
+		return lineError{j.counter.at(syntax.ByteOffset), textfile.NotJSON(syntax)}
 	case errors.Is(err, io.EOF):
 		return nil
 	}
@@ -77,19 +81,13 @@ func (j jsonFile) object() (*row, error) {
 		}
 		return nil, j.bad(lineError{j.here(), errNoRecord})
 	}
-	_, err := j.ReadToken()
-	row, wraps := &row{line: j.here()}, false
-	for err == nil && j.PeekKind() != '}' {
-		var name jsontext.Token
-		if name, err = j.ReadToken(); err == nil {
-			err = j.member(row, name.String(), &wraps)
-		}
-	}
-	if err == nil {
-		_, err = j.ReadToken()
-	}
-	if !wraps {
+	wraps := false
+	row, err := j.members(func(into *row, name string) error { return j.member(into, name, &wraps) })
+	if !wraps || j.hasBody(row) || row.messages != nil {
 		return row, err
+	}
+	if row.find(j.names("text")...).text() != "" {
+		j.skip("remarks beside a list of records", row.line)
 	}
 	if len(row.find("relations").list()) > 0 {
 		j.skip("lists of mem0's graph relations", row.line)
@@ -99,36 +97,48 @@ func (j jsonFile) object() (*row, error) {
 
 var errNoRecord = errors.New(`this is not a record; write each as {"text": "..."}`)
 
-func (j jsonFile) member(into *row, name string, wraps *bool) (err error) {
+func (j jsonFile) member(into *row, name string, wraps *bool) error {
 	key := keyOf(name)
-	// A record that has text of its own is no wrapper.
-	if j.PeekKind() == '[' && into.find(j.names("text")...) == nil {
-		switch key {
-		case "results", "memories", "units":
-			if j.StackDepth() == 1 {
-				*wraps = true
-				return j.value(nil)
-			}
-		case "messages":
-			into.messages, err = j.objects()
+	if j.PeekKind() == '[' && j.StackDepth() == 1 && slices.Contains(wrappers, key) && !j.hasBody(into) {
+		return j.wrapped(into, name, wraps)
+	}
+	c, err := j.cell(name)
+	if err == nil && key == "messages" && c.value.Kind() == '[' {
+		if into.messages, err = j.messages(c.value); into.messages != nil {
 			return err
 		}
 	}
-	value, err := j.ReadValue()
-	into.cells = append(into.cells, cell{name: name, key: key, value: value.Clone()})
+	into.cells = append(into.cells, c)
 	return err
 }
 
-func (j jsonFile) objects() ([]*row, error) {
-	rows := []*row{}
-	err := j.each(func() error {
-		row, err := j.object()
-		if row != nil {
-			rows = append(rows, row)
-		}
+// flat reads an object whose members are all cells.
+func (j jsonFile) flat() (*row, error) {
+	return j.members(func(into *row, name string) error {
+		c, err := j.cell(name)
+		into.cells = append(into.cells, c)
 		return err
 	})
-	return rows, err
+}
+
+func (j jsonFile) cell(name string) (cell, error) {
+	value, err := j.ReadValue()
+	return cell{name: name, key: keyOf(name), value: value.Clone()}, err
+}
+
+func (j jsonFile) members(member func(into *row, name string) error) (*row, error) {
+	_, err := j.ReadToken()
+	row := &row{line: j.here()}
+	for err == nil && j.PeekKind() != '}' {
+		var name jsontext.Token
+		if name, err = j.ReadToken(); err == nil {
+			err = member(row, name.String())
+		}
+	}
+	if err == nil {
+		_, err = j.ReadToken()
+	}
+	return row, err
 }
 
 // lineCounter gives the lines of offsets that never go back, and keeps only the line ends that are still ahead.

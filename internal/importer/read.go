@@ -62,8 +62,10 @@ func (r *reading) read() error {
 	if bytes.IndexByte(head, 0) >= 0 {
 		return foreign{"files that are binary, or UTF-16 with no byte order mark", "it holds NUL bytes, as binary files and UTF-16 with no byte order mark do; save it as UTF-8 text"}
 	}
-	switch {
-	case r.format == "markdown" || r.format == "text":
+	switch isDocument := r.format == "markdown" || r.format == "text"; {
+	case isDocument && r.User != "":
+		return foreign{"documents, which have no user_id for --user", "it has no user_id for --user to choose by; import it without --user"}
+	case isDocument:
 		return r.readDocument(text)
 	case len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes:
 		return foreign{"empty files", "it is empty, as a failed export may be; export it again"}

@@ -21,7 +21,7 @@ const originTag = "imported_from"
 
 // aliases lists the names that each field of a unit goes by, the likeliest first.
 var aliases = map[string][]string{
-	"text":       {"text", "content", "memory", "body", "message", "pagecontent", "note", "notes", "answer", "description", "comment"},
+	"text":       {"text", "content", "memory", "body", "pagecontent", "message", "answer", "description", "note", "notes", "comment"},
 	"id":         {"id", "uuid", "messageid"},
 	"title":      {"title", "subject", "question", "summary"},
 	"author":     {"author", "authors", "speaker", "sender", "actorid", "from", "user", "username"},

@@ -60,5 +60,5 @@ func (l *lineEnds) Read(p []byte) (int, error) {
 
 // NotJSON words a syntax error for the person who wrote the file.
 func NotJSON(syntax *jsontext.SyntacticError) error {
-	return fmt.Errorf("this is not JSON (%w); look for a missing bracket, a comment, a last comma, or quotes and spaces that are not plain", syntax.Err)
+	return fmt.Errorf("this is not JSON (%w); look for a missing bracket, a comment, a code fence, a last comma, NaN or Infinity, or quotes and spaces that are not plain", syntax.Err)
 }
