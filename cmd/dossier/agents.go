@@ -59,12 +59,14 @@ func (cmd *mcpCommand) Run(c *console) (err error) {
 	return mcp.Serve(c.ctx, mcp.Desk{Agent: agent, Trace: func(ctx context.Context) string { return cmd.trace(w.Branch(ctx)) }}, c.in, c.out)
 }
 
-type scopeCommand struct{}
+type scopeCommand struct {
+	Scope string `env:"DOSSIER_SCOPE" hidden:""`
+}
 
-func (scopeCommand) Run(c *console) error {
+func (cmd scopeCommand) Run(c *console) error {
 	w, err := workspace.Find(c.ctx, ".")
 	if err != nil {
 		return err
 	}
-	return outputFlags{}.print(c, nil, w.Scope()+"\n")
+	return outputFlags{}.print(c, nil, workFlags{Scope: cmd.Scope}.place(w).Scope+"\n")
 }

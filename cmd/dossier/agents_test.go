@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dossier/dossier/internal/redact"
 	"github.com/dossier/dossier/internal/workspace/workspacetest"
 )
 
@@ -51,4 +52,27 @@ func TestACommandPassesEvenIfItCannotBeRecorded(t *testing.T) {
 	t.Setenv("DOSSIER_DATA", os.Args[0]) // a file
 	s.expect(0, argv("exec", "echo", "--data", "it's"), "--data it's\n", "is not recorded")
 	s.expect(1, argv("exec", "--"), "no command is given")
+}
+
+func TestScopePrintsTheOneThatIsSet(t *testing.T) {
+	s := newShell(t)
+	t.Setenv("DOSSIER_SCOPE", "kept")
+	if out := s.expect(0, argv("scope")); out != "kept\n" {
+		t.Errorf("got %q", out)
+	}
+}
+
+func TestQuotingLeavesNoPartOfASecret(t *testing.T) {
+	for want, args := range map[string][]string{
+		`env DB_PASSWORD='[REDACTED]' make`:        {"env", "DB_PASSWORD=correct horse 9", "make"},
+		`login --password="[REDACTED]"`:            {"login", `--password=it's "x9" here`},
+		`login --password "[REDACTED]" now`:        {"login", "--password", "it's x9 here", "now"},
+		`sh -c "psql password='[REDACTED]' \$db"`:  {"sh", "-c", "psql password='hunter2x' $db"},
+		`sh -ec 'PASSWORD=[REDACTED] make lint'`:   {"sh", "-ec", "PASSWORD=hunter2x make lint"},
+		`go test '' -run='A B' -count=1 'a b=c d'`: {"go", "test", "", "-run=A B", "-count=1", "a b=c d"},
+	} {
+		if got := redact.Text(commandLine("", args)); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 
@@ -64,19 +64,35 @@ func (cmd *execCommand) record(c *console, w workspace.Workspace, before workspa
 
 // commandLine words a command as one would type it at the top of the repository.
 func commandLine(folder string, args []string) string {
-	bare := regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
-	quote := func(word string) string {
-		if bare.MatchString(word) {
-			return word
-		}
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
 	var words []string
 	if folder != "" {
-		words = []string{"cd", quote(folder), "&&"}
+		words = []string{"cd", shellQuote(folder), "&&"}
 	}
-	for _, arg := range args {
-		words = append(words, quote(arg))
+	for i, arg := range args {
+		// Only a setting's value is quoted, so that redaction sees where a secret ends. A script is no setting.
+		if name, value, _ := strings.Cut(arg, "="); value != "" && shellQuote(name) == name && (i == 0 || !isScriptFlag(args[i-1])) {
+			words = append(words, name+"="+shellQuote(value))
+		} else {
+			words = append(words, shellQuote(arg))
+		}
 	}
 	return strings.Join(words, " ")
+}
+
+func isScriptFlag(arg string) bool {
+	return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c")
+}
+
+// shellQuote keeps a word within one pair of quotes: redaction would take a quote that is closed and reopened for a secret's end.
+func shellQuote(word string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_@%+=:,./-", r)
+	}
+	switch {
+	case word != "" && !strings.ContainsFunc(word, special):
+		return word
+	case !strings.Contains(word, "'"):
+		return "'" + word + "'"
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(word) + `"`
 }
