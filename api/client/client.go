@@ -65,7 +65,11 @@ func (c *Client) prepare(ctx context.Context, method, path string, request any) 
 		if err != nil {
 			return nil, err
 		}
-		path, body = path+"?"+query.Encode(), nil
+		mark := "?"
+		if strings.Contains(path, "?") {
+			mark = "&"
+		}
+		path, body = path+mark+query.Encode(), nil
 	}
 	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, bytes.NewReader(body))
 	if err != nil {
@@ -83,6 +87,9 @@ func queryOf(object []byte) (url.Values, error) {
 	}
 	query := url.Values{}
 	for name, value := range fields {
+		if value.Kind() == 'n' {
+			continue
+		}
 		if text, err := jsontext.AppendUnquote(nil, value); err == nil {
 			value = text
 		}

@@ -89,3 +89,13 @@ func TestAReplyThatIsNotDossiers(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAPathMayHaveAQuery(t *testing.T) {
+	_, c := connect(t)
+	must(c.Remember(t.Context(), dossier.UnitsRequest{Place: record.Place{Scope: "ann"}, Units: []record.Unit{{Text: "pence"}, {Text: "pounds"}}}))
+	for want, request := range map[int]any{2: nil, 1: map[string]any{"limit": 1, "app": nil}} {
+		if page := must(client.Call[dossier.UnitPage](t.Context(), c, http.MethodGet, "/memory/units?scope=ann", request)); len(page.Units) != want {
+			t.Errorf("%v gave %+v", request, page)
+		}
+	}
+}

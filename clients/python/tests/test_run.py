@@ -89,6 +89,11 @@ def test_memory(client: Dossier) -> None:
     assert [hit.ref for hit in client.search("pence", filter={"desk": {"gte": 3}}).hits] == [ref]
     assert client.scoped("someone else").search("pence").hits == []
     assert client.expand(ref)["text"] in str(client.bundle("what does the feed quote in?"))
+    with pytest.raises(DossierError) as refused:
+        client.scoped("someone else").expand(ref)
+    assert refused.value.code == "not_found"
+    with pytest.raises(ValueError, match="keyword"):
+        client.request("GET", "/memory/units?scope=other")
     assert client.forget(ref)["units"] == 1
     assert client.search("pence").hits == []
 
@@ -121,3 +126,13 @@ def test_langgraph_example(client: Dossier, capsys: pytest.CaptureFixture[str]) 
         "1 approve outcome ok",
         "1 - outcome ok",
     ]
+
+
+def test_a_step_that_is_entered_again_starts_with_no_checks(client: Dossier) -> None:
+    run = client.run("t")
+    step = run.step("sum")
+    with run, step:
+        step.check("total", False)
+    with run, step:
+        pass
+    assert told(client, "t")[-2:] == ["2 sum outcome ok", "2 - outcome ok"]

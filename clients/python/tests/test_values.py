@@ -2,6 +2,7 @@ import enum
 import json
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -103,10 +104,11 @@ def test_what_is_past_the_limit_is_cut_and_the_outcome_kept(client: Dossier) -> 
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be set")
-def test_a_time_with_no_zone_is_local(client: Dossier) -> None:
+@pytest.mark.parametrize("read", [datetime.fromisoformat, pd.Timestamp])
+def test_a_time_with_no_zone_is_local(client: Dossier, read: Callable[[str], datetime]) -> None:
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TZ", "JST-9")
         time.tzset()
-        [ref] = client.remember({"text": "Noon.", "time": datetime.fromisoformat("2027-01-02T12:00")})
+        [ref] = client.remember({"text": "Noon.", "time": read("2027-01-02T12:00")})
     time.tzset()
     assert client.expand(ref)["time"] == "2027-01-02T03:00:00Z"

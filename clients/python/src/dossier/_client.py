@@ -80,8 +80,8 @@ class _Client:
 
     @operation
     def expand(self, ref: str) -> Plan[dict[str, Any]]:
-        """Gives the whole record that a ref names."""
-        return self._server.guard(self._server.call("GET", _path(ref), _ANY_SCOPE), lambda _: {})
+        """Gives the whole record that a ref names, within the client's scope: a ref may come from a model."""
+        return self._server.guard(self._server.call("GET", _path(ref), {}), lambda _: {})
 
     @operation
     def forget(self, ref: str) -> Plan[dict[str, Any]]:
@@ -91,11 +91,9 @@ class _Client:
     @operation
     def request(self, method: str, path: str, /, **fields: object) -> Plan[dict[str, Any]]:
         """Calls any other route. It never fails open, and only a GET is retried."""
+        if "?" in path:  # the client's own fields would take its place, scope and all
+            raise ValueError("the path has a query; give its parameters as keyword arguments")
         return self._server.call(method.upper(), path, fields, repeatable=method.upper() == "GET")
-
-
-# A bundle cites records of its also_scopes too.
-_ANY_SCOPE = {"scope": None}
 
 
 def _path(ref: str) -> str:

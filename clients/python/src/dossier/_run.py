@@ -154,6 +154,7 @@ class _Step:
 
     def _end(self, error: BaseException | None) -> Plan[None]:
         status, text = _ending(error, self._checks.values())
+        self._checks.clear()  # another attempt makes another product
         self._run._steps[self.name], self._run._recorded = status, error
         return _keeping(error, self._write("outcome", text, {"status": status}))
 

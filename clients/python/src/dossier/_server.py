@@ -43,7 +43,15 @@ def is_loopback(host: str) -> bool:
 
 def present(fields: Mapping[str, object]) -> dict[str, Any]:
     """Drops what is absent. A time with no zone is local in Python, and would be UTC to the server."""
-    return {k: v.astimezone() if type(v) is datetime else v for k, v in fields.items() if v is not None}
+    return {k: _zoned(v) if isinstance(v, datetime) else v for k, v in fields.items() if v is not None}
+
+
+def _zoned(moment: datetime) -> datetime:
+    """Takes a subclass too, though pandas' own astimezone refuses a time with no zone."""
+    try:
+        return datetime.combine(moment.date(), moment.timetz()).astimezone()
+    except (ValueError, OverflowError, OSError):  # NaT, or a year that the system's clock lacks
+        return moment
 
 
 @dataclass
