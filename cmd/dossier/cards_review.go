@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/dossier/dossier"
@@ -14,24 +15,27 @@ import (
 
 // reviewerFlags let a command decide. A script or an agent that can only run commands has no terminal.
 type reviewerFlags struct {
-	Token string `env:"DOSSIER_REVIEW_TOKEN" help:"A review token. Without one, this works only at a terminal."`
+	Token string `env:"DOSSIER_REVIEW_TOKEN" help:"A review or admin token. Away from a terminal, it defaults to DOSSIER_TOKEN."`
 }
 
 // reviewer gives the service as the token's holder may use it, or as it is to a person at a terminal.
 func (f reviewerFlags) reviewer(c *console, s *dossier.Service) (*dossier.Service, error) {
+	// DOSSIER_TOKEN is often a pipeline's, so it does not stand in the way of a person.
 	token := strings.TrimSpace(f.Token)
-	if token == "" {
-		if !isTerminal(c.in) || !isTerminal(c.err) {
-			return nil, errors.New("only a reviewer decides on cards; run this at a terminal, or set DOSSIER_REVIEW_TOKEN to a review token")
-		}
+	if token == "" && c.attended() {
 		return s, nil
+	}
+	if token = cmp.Or(token, strings.TrimSpace(os.Getenv("DOSSIER_TOKEN"))); token == "" {
+		return nil, errors.New("only a reviewer decides on cards; run this at a terminal, or set DOSSIER_REVIEW_TOKEN to a review token")
 	}
 	s, err := s.Authenticate(c.ctx, token)
 	if record.CodeOf(err) == record.CodeUnauthorized {
-		return nil, errors.New("the review token is not one of this data folder's; check it, and --data")
+		return nil, errors.New("the token is not one of this data folder's; check it and --data, make one with `dossier token --role review`, or run this at a terminal")
 	}
 	return s, err
 }
+
+func (c *console) attended() bool { return isTerminal(c.in) && isTerminal(c.err) }
 
 type decisionFlags struct {
 	cardArgument
@@ -55,7 +59,7 @@ func (f decisionFlags) decide(c *console, verb string, decide func(*dossier.Serv
 
 // ask shows the card, and gives its hash if the person agrees.
 func (f decisionFlags) ask(c *console, s *dossier.Service, verb string) (hash string, err error) {
-	if !isTerminal(c.in) || !isTerminal(c.err) {
+	if !c.attended() {
 		return "", errors.New("--hash is required away from a terminal; give the one that `dossier cards show` prints")
 	}
 	card, err := s.Card(c.ctx, f.request())

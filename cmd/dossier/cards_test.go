@@ -37,6 +37,21 @@ func TestOnlyAReviewerDecidesFromAShell(t *testing.T) {
 	s.expect(0, argv("cards", "retire", id, "--hash", hash), "used it: 1")
 }
 
+func TestTheGeneralTokenDecidesIfItsRoleMay(t *testing.T) {
+	s := newShell(t)
+	t.Setenv("DOSSIER_REVIEW_TOKEN", "")
+	card := s.expect(0, argv("cards", "propose", "pattern", "Ship on Monday.", "--json"))
+	approve := argv("cards", "approve", gjson.Get(card, "id").Str, "--hash", gjson.Get(card, "hash").Str)
+	s.expect(1, approve, "at a terminal")
+	t.Setenv("DOSSIER_TOKEN", s.token("write"))
+	s.expect(1, approve, "needs the review role")
+	s.expect(0, append(approve, "--token", s.token("review")), "approved")
+	for _, role := range []string{"review", "admin"} {
+		t.Setenv("DOSSIER_TOKEN", s.token(role))
+		s.expect(0, approve, "approved")
+	}
+}
+
 func TestAFolderIsReviewedByMovingItsFiles(t *testing.T) {
 	s, dir := newShell(t), t.TempDir()
 	s.expect(0, argv("cards", "propose", "pattern", "Ship on Monday.", "--step", "ship", "--app", "desk", "--scope", "eu"))
