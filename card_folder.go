@@ -61,8 +61,8 @@ func (s *Service) ImportCards(ctx context.Context, req ImportRequest) (ImportCou
 	defer s.chores.wake()
 	im := &cardImport{Service: s, ImportRequest: req, done: map[record.Ref]bool{}}
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
-		for _, e := range req.Set.Entries {
-			if err := record.First(ctx.Err(), im.entry(tx, e)); err != nil {
+		for i, e := range req.Set.Entries {
+			if err := record.First(ctx.Err(), im.entry(tx, i, e)); err != nil {
 				return fmt.Errorf("card %.80q: %w", e.Key, err)
 			}
 		}
@@ -81,10 +81,14 @@ type cardImport struct {
 	done   map[record.Ref]bool
 }
 
-func (im *cardImport) entry(tx *db.Tx, e golden.Entry) error {
+func (im *cardImport) entry(tx *db.Tx, place int, e golden.Entry) error {
 	shelf, c, err := im.find(tx, e)
 	if err != nil {
 		return err
+	}
+	if c.Outran(shelf, im.Set, place) {
+		im.counts.Unchanged++
+		return nil
 	}
 	e.Approved, e.Candidate = cleanedCard(e.Approved), cleanedCard(e.Candidate)
 	digest, version, reviews := golden.Digest([]any{e.AppWide, e.Approved, e.Candidate}), c.Version, len(c.Reviews)
@@ -128,7 +132,7 @@ func (im *cardImport) find(tx *db.Tx, e golden.Entry) (*db.Scope, *golden.Card, 
 }
 
 func (im *cardImport) importer(tx *db.Tx, shelf *db.Scope) golden.Importer {
-	importer := golden.Importer{Author: im.caller.Name, Time: im.now()}
+	importer := golden.Importer{Author: im.caller.Name, Time: im.now(), Export: im.Set.Export}
 	if im.ImportRequest.Approve {
 		importer.Approve = func(c *golden.Card, appWide bool) error {
 			d := Decision{Hash: c.Hash, State: record.Approved, Note: "Imported as approved.", AppWide: &appWide}

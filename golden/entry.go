@@ -15,8 +15,11 @@ type Set struct {
 	// Place names the app, and the scope of the entries that name none.
 	record.Place
 	// Origin marks the service that the cards' sources are refs of. Elsewhere the same refs name other records.
-	Origin  string
-	Entries []Entry
+	Origin string
+	// Export marks the export that a folder last had, and Untouched holds the places of the entries that are as it left them.
+	Export    string
+	Untouched map[int]bool
+	Entries   []Entry
 }
 
 // OriginOf gives the mark of a shelf's service.
@@ -61,6 +64,13 @@ func Digest(content any) string {
 type imported struct {
 	Digest   string `json:"digest"`
 	Approved bool   `json:"approved,omitzero"`
+	Export   string `json:"export,omitempty"`
+}
+
+// Outran reports whether a set's entry only echoes this service's own export of the card, and so has
+// no news for it. Once an edit of that export was imported, a return to its wording is news.
+func (c *Card) Outran(shelf *db.Scope, set Set, entry int) bool {
+	return set.Untouched[entry] && c.Version > 0 && c.Imported.Export != set.Export && set.Origin == OriginOf(shelf)
 }
 
 // ByKey gives the card of a key on a locked shelf, or a blank one that Import will fill.
@@ -84,6 +94,8 @@ func ByKey(tx *db.Tx, shelf, home *db.Scope, key string, sees Sight, now record.
 type Importer struct {
 	Author string
 	Time   record.Time
+	// Export is that of the entries' set.
+	Export string
 	// Approve approves a card's latest version. If it is nil, every entry gives only a candidate.
 	Approve func(c *Card, appWide bool) error
 }
@@ -104,7 +116,7 @@ func (im Importer) Import(tx *db.Tx, c *Card, e Entry, digest string) error {
 			return err
 		}
 	}
-	c.Imported = imported{digest, approves}
+	c.Imported = imported{digest, approves, im.Export}
 	return c.save(tx)
 }
 

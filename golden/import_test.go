@@ -6,6 +6,7 @@ import (
 
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/golden"
+	"github.com/dossier/dossier/golden/folder"
 	"github.com/dossier/dossier/record"
 )
 
@@ -59,6 +60,30 @@ func TestImportingAgainUndoesNoReview(t *testing.T) {
 	set.Entries[0].Approved.Text = "Ship on Sunday."
 	wantImport(t, s, set, false, dossier.ImportCounts{Changed: 1})
 	want(t, only(t, s), "state", "candidate")
+}
+
+func TestAnOldExportUndoesNoReview(t *testing.T) {
+	s, dir := start(t), t.TempDir()
+	decide(s, "approve", propose(s, "default", "Ship on Monday.", ""))
+	if _, err := folder.Write(dir, exported(t, s), false); err != nil {
+		t.Fatal(err)
+	}
+	decide(s, "approve", edit(s, only(t, s), "Ship on Friday."))
+	old, err := folder.Read(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantImport(t, s, old, false, dossier.ImportCounts{Unchanged: 1})
+	wantImport(t, s, old, true, dossier.ImportCounts{Unchanged: 1})
+	wantShown(t, bundle(s, "default"), "Friday")
+	wantImport(t, start(t), old, true, dossier.ImportCounts{Added: 1, Approved: 1})
+
+	// An edit of the file is news, and so is taking it back.
+	edited, _ := folder.Read(dir)
+	edited.Entries[0].Approved.Text, edited.Untouched = "Ship on Sunday.", nil
+	wantImport(t, s, edited, true, dossier.ImportCounts{Changed: 1, Approved: 1})
+	wantImport(t, s, old, true, dossier.ImportCounts{Changed: 1, Approved: 1})
+	wantShown(t, bundle(s, "default"), "Monday")
 }
 
 func TestSourcesDoNotCrossServices(t *testing.T) {

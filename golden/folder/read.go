@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/golden"
@@ -64,8 +66,8 @@ func Read(dir string) (set golden.Set, err error) {
 	if c.exported == nil && len(c.files) == 0 {
 		return set, fmt.Errorf("%s holds no cards; put each in a .yml file in %s", dir, layout)
 	}
-	set = golden.Set{Place: c.Place, Origin: c.origin}
-	set.Entries, err = c.entries(root)
+	set = golden.Set{Place: c.Place, Origin: c.origin, Export: golden.Digest(slices.Sorted(maps.Values(c.exported)))}
+	set.Entries, set.Untouched, err = c.entries(root)
 	return set, err
 }
 
@@ -127,20 +129,24 @@ func parseRef(text string) (ref record.Ref, err error) {
 // identity tells one card from another.
 type identity struct{ scope, key string }
 
-// entries joins the approved and the waiting file of each card.
-func (c contents) entries(root *os.Root) (entries []golden.Entry, err error) {
+// entries joins the approved and the waiting file of each card, and says which are as they were exported.
+func (c contents) entries(root *os.Root) (entries []golden.Entry, untouched map[int]bool, err error) {
 	type slot struct {
 		identity
 		waits bool
 	}
-	places, taken := map[identity]int{}, map[slot]string{}
+	places, taken, untouched := map[identity]int{}, map[slot]string{}, map[int]bool{}
 	for _, f := range c.files {
 		id := identity{cmp.Or(f.scope, c.Scope), f.key}
 		if other := taken[slot{id, f.waits()}]; other != "" {
-			return nil, fault(root, f.path, 0, fmt.Errorf("has the same key as %s; give one of them another `key:`", other))
+			return nil, nil, fault(root, f.path, 0, fmt.Errorf("has the same key as %s; give one of them another `key:`", other))
 		}
 		if _, known := places[id]; !known {
 			places[id], entries = len(entries), append(entries, golden.Entry{Key: f.key, Scope: f.scope})
+			untouched[places[id]] = true
+		}
+		if c.exported[f.path] != f.digest() {
+			delete(untouched, places[id])
 		}
 		taken[slot{id, f.waits()}] = f.path
 		if e := &entries[places[id]]; f.waits() {
@@ -149,5 +155,5 @@ func (c contents) entries(root *os.Root) (entries []golden.Entry, err error) {
 			e.Approved, e.AppWide = &f.Card, f.appWide
 		}
 	}
-	return entries, nil
+	return entries, untouched, nil
 }
