@@ -61,7 +61,7 @@ func Example() {
 	// [f1] call deploy failed: rsync: /srv/9c07: no space left on device
 	// # History (recalled, may be out of date)
 	// 2027-01-02, trace monday
-	// [m1] call deploy failed: rsync: <path>: no space left on device. Passed on a retry. Feedback: "Cleared /var/cache."
+	// [m1] call deploy failed: rsync: <path>: no space left on device. Feedback: "Cleared /var/cache." Passed later.
 }
 
 // Each scope has a memory of its own.

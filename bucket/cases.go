@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/bucket/memory"
 	"github.com/dossier/dossier/golden"
 	"github.com/dossier/dossier/internal/db"
 	"github.com/dossier/dossier/internal/excerpt"
 	"github.com/dossier/dossier/internal/llm"
+	"github.com/dossier/dossier/internal/tokens"
 	"github.com/dossier/dossier/record"
 	"github.com/dossier/dossier/selector"
 )
@@ -29,14 +31,56 @@ func (b Builder) selectCards(tx *db.Tx, r *reports, e *episode, h *history) (*se
 	if err != nil {
 		return nil, err
 	}
-	situation := selector.Situation{Audience: r.audience(), Probes: e.probes, Now: r.reach.Now, Evidence: map[record.Ref]bool{}}
+	situation := selector.Situation{Audience: r.audience(), Probes: e.probes, Trouble: e.trouble, Now: r.reach.Now, Evidence: map[record.Ref]bool{}}
 	for _, f := range r.failures {
 		situation.Evidence[f.Ref] = true
 	}
 	for _, ref := range h.lessons {
 		situation.Evidence[ref] = true
 	}
-	return selector.Select(tx, r.reach.Session, r.shelf, r.eligible, profiles.For(situation.Audience), situation)
+	s, err := selector.Select(tx, r.reach.Session, r.shelf, r.eligible, profiles.For(situation.Audience), situation)
+	if err == nil && (s.Settled() || b.Selectors.Of(r.App).Model == nil) {
+		h.dropRetold(r, e, s.Chosen())
+	}
+	return s, err
+}
+
+// dropRetold leaves out the lessons that a card tells too. A card that may find no room stands for none.
+func (h *history) dropRetold(r *reports, e *episode, chosen []selector.Choice) {
+	room := roomForCards(r, slices.Concat(e.items, h.items))
+	for _, choice := range chosen {
+		line := cardLine{choice.Card}
+		if room -= tokens.Count(line.label()+line.text()) + shortestLine; room < 0 {
+			return
+		}
+		tells := selector.Tells(choice.Card, memory.Framing)
+		h.items = slices.DeleteFunc(h.items, func(it *item) bool {
+			unit, isUnit := it.content.(*unitLine)
+			retold := isUnit && memory.LessonOf(unit.Unit).Fixed && tells(unit.Unit.Text)
+			if retold {
+				e.account.omit(it.ref, it.id, Memory, reasonRepeat)
+			}
+			return retold
+		})
+	}
+}
+
+// roomForCards estimates the tokens that cards can count on: their share, or all that nothing else wants.
+func roomForCards(r *reports, others []*item) int {
+	if r.share(Golden) == 0 {
+		return 0
+	}
+	const headings = 60
+	free, spare, shares := r.Budget-headings, r.Budget-headings, r.share(Golden)
+	for _, it := range others {
+		if spare -= it.estimate() * 3 / 2; it.need != optional { // logs and JSON take more tokens than prose
+			free -= it.estimate()
+		}
+	}
+	for _, c := range claimsOf(r, others) {
+		shares += c.share
+	}
+	return max(spare, int(float64(free)*r.share(Golden)/shares))
 }
 
 func casesOf(r *reports, s *selector.Selection, a *account) *cases {

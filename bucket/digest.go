@@ -9,6 +9,7 @@ import (
 	"github.com/dossier/dossier/internal/excerpt"
 	"github.com/dossier/dossier/internal/probe"
 	"github.com/dossier/dossier/record"
+	"github.com/dossier/dossier/selector"
 )
 
 const (
@@ -26,6 +27,8 @@ type episode struct {
 	account *account
 	// probes are what memory and the cards are asked.
 	probes []probe.Probe
+	// trouble keeps out what they find of other failures.
+	trouble selector.Trouble
 	// date is the day that the run's heading gives. Facts of other days give their own.
 	date string
 }
@@ -52,7 +55,7 @@ func digest(r *reports) *episode {
 	d.gather(r.standing)
 	takeTurns(d.items)
 	slices.SortFunc(d.items, (*item).before)
-	d.probes = probesOf(r)
+	d.probes, d.trouble = probesOf(r)
 	return d.episode
 }
 
@@ -139,14 +142,17 @@ func (d *digester) joinsBareOK(f *ledger.Fact) bool {
 
 // probesOf asks for the query, for the latest distinct failures, for the task and step,
 // and for what that step got wrong before.
-func probesOf(r *reports) (probes []probe.Probe) {
+func probesOf(r *reports) (probes []probe.Probe, trouble selector.Trouble) {
 	if r.Query != "" {
 		probes = append(probes, probe.Probe{Text: r.Query, Limit: recallDepth(r.Budget)})
 	}
-	asked := map[string]bool{}
+	trouble.Besides = slices.Clone(probes)
+	asked, stepFails := map[string]bool{}, r.Step == ""
 	for _, f := range slices.Backward(memory.Telling(r.failures)) {
 		if headline := memory.Headline(f); !asked[headline] {
 			asked[headline], probes = true, append(probes, memory.FailureProbes(f)...)
+			trouble.Add(headline, f.Kind == record.Validation && f.Name != "")
+			stepFails = stepFails || f.Step == r.Step
 		}
 		if len(asked) == failuresProbed {
 			break
@@ -157,12 +163,14 @@ func probesOf(r *reports) (probes []probe.Probe) {
 		if len(probes) > 0 {
 			p.Bonus, p.Limit = -2, 30 // a query or a failure says better what is wanted now
 		}
-		probes = append(probes, p)
+		if probes = append(probes, p); !stepFails {
+			trouble.Besides = append(trouble.Besides, p)
+		}
 	}
 	if r.Step != "" && len(asked) == 0 {
 		probes = append(probes, memory.StepProbe(r.Step))
 	}
-	return probes
+	return probes, trouble
 }
 
 func taskOf(r *reports) string {

@@ -7,8 +7,10 @@ import (
 	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/bucket/memory"
 	"github.com/dossier/dossier/internal/db"
+	"github.com/dossier/dossier/internal/probe"
 	"github.com/dossier/dossier/internal/rank"
 	"github.com/dossier/dossier/record"
+	"github.com/dossier/dossier/selector"
 )
 
 // history is the digest of memory.
@@ -41,6 +43,9 @@ func (b Builder) recall(tx *db.Tx, r *reports, e *episode) (*history, error) {
 	if r.Query == "" && r.run != nil && len(recalled.Hits) > 0 {
 		recalled.DropSummaries(memory.Routine(r.run))
 	}
+	if err := dropOtherFailures(tx, r, e.trouble, &recalled); err != nil {
+		return nil, err
+	}
 	h := &history{}
 	h.add(r, recalled.Pinned...)
 	for _, d := range recalled.Dropped {
@@ -56,6 +61,24 @@ func (b Builder) recall(tx *db.Tx, r *reports, e *episode) (*history, error) {
 	h.add(r, byWorth(recalled.Hits)...)
 	h.arrange()
 	return h, err
+}
+
+// dropOtherFailures leaves out the lessons that have only a step, a tool or an object in common with the failures at hand.
+func dropOtherFailures(tx *db.Tx, r *reports, trouble selector.Trouble, recalled *memory.Recalled) error {
+	for _, s := range r.reach.Scopes {
+		unlike := map[int64]bool{}
+		for _, h := range recalled.Hits {
+			if h.Scope == s && trouble.Exists() && memory.LessonOf(h.Unit).Failure != "" && trouble.Unlike(memory.HeadlineOf(h.Unit.Text)) {
+				unlike[h.Num] = true
+			}
+		}
+		err := trouble.Spare(unlike, func(probes []probe.Probe) (rank.Result, error) { return r.reach.Ask(tx, s, probes) })
+		if err != nil {
+			return err
+		}
+		recalled.DropIf(memory.Irrelevant, func(h memory.Hit) bool { return h.Scope == s && unlike[h.Num] })
+	}
+	return nil
 }
 
 func byWorth(hits []memory.Hit) []memory.Hit {

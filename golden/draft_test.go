@@ -60,7 +60,7 @@ func TestARecurringFixedFailureDraftsOneCandidate(t *testing.T) {
 	want(t, card, "state", "candidate")
 	want(t, card, "when", "ship validation accepted failed: "+refused)
 	want(t, card, "steps.*", "ship")
-	if text := card.Text("text"); !strings.HasPrefix(text, "Passed") || !strings.Contains(text, cure) {
+	if text := card.Text("text"); text != `Feedback: "`+cure+`" Passed later.` {
 		t.Errorf("it says %q", text)
 	}
 	want(t, s.OK("GET /evidence/refs/"+card.Text("sources.0"), ""), "trace", "one")

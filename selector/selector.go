@@ -55,8 +55,9 @@ type Choice struct {
 // Situation is what the four digests say to an audience.
 type Situation struct {
 	Audience
-	Probes []probe.Probe
-	Now    record.Time
+	Probes  []probe.Probe
+	Trouble Trouble
+	Now     record.Time
 	// Evidence holds the refs of the failures at hand and of the lessons that they recalled.
 	Evidence map[record.Ref]bool
 }
@@ -76,6 +77,9 @@ type Selection struct {
 func (s *Selection) Chosen() []Choice {
 	return s.ranked[:min(len(s.ranked), cmp.Or(s.Profile.Count, defaultCount))]
 }
+
+// Settled reports whether the same cards would be chosen in any order.
+func (s *Selection) Settled() bool { return len(s.Chosen()) == len(s.ranked) }
 
 // Passed yields the other eligible cards, the nearest misses first.
 func (s *Selection) Passed(yield func(Choice) bool) {
@@ -98,7 +102,7 @@ func Select(tx *db.Tx, session *probe.Session, shelf *db.Scope, eligible []*gold
 			undecided[c.Unit] = c
 		}
 	}
-	hits, err := out.relevant(tx, session, shelf, rank.Query{Now: s.Now, Allow: func(num int64) bool { return undecided[num] != nil }})
+	hits, err := out.relevant(tx, session, shelf, undecided)
 	for _, h := range hits {
 		out.ranked = append(out.ranked, Choice{undecided[h.Num], h.Why})
 		delete(undecided, h.Num)
@@ -119,15 +123,32 @@ func Select(tx *db.Tx, session *probe.Session, shelf *db.Scope, eligible []*gold
 	return out, err
 }
 
-// relevant gives the hits that pass the gate: those that serve the goal first, and else the best.
+// matching gives the hits that pass the gate, and are not about some other failure.
+func (s Situation) matching(cards map[int64]*golden.Serving, search searcher) ([]rank.Hit, error) {
+	found, err := search(s.Probes)
+	if err != nil {
+		return nil, err
+	}
+	unlike := map[int64]bool{}
+	for _, h := range found.Hits {
+		if h.Relevant && s.Trouble.Exists() && s.Trouble.Unlike(cards[h.Num].When, nil) {
+			unlike[h.Num] = true
+		}
+	}
+	err = s.Trouble.Spare(unlike, search)
+	return slices.DeleteFunc(found.Hits, func(h rank.Hit) bool { return !h.Relevant || unlike[h.Num] }), err
+}
+
+// relevant gives the matching cards: those that serve the goal first, and else the best.
 // The goal lets in no other card, or it would pad every bundle.
-func (s *Selection) relevant(tx *db.Tx, session *probe.Session, shelf *db.Scope, q rank.Query) ([]rank.Hit, error) {
-	found, err := session.Search(tx, shelf, q, s.situation.Probes)
-	hits := slices.DeleteFunc(found.Hits, func(h rank.Hit) bool { return !h.Relevant })
+func (s *Selection) relevant(tx *db.Tx, session *probe.Session, shelf *db.Scope, cards map[int64]*golden.Serving) ([]rank.Hit, error) {
+	q := rank.Query{Now: s.situation.Now, Allow: func(num int64) bool { return cards[num] != nil }}
+	search := func(probes []probe.Probe) (rank.Result, error) { return session.Search(tx, shelf, q, probes) }
+	hits, err := s.situation.matching(cards, search)
 	if err != nil || s.Profile.Goal == "" || len(hits) < 2 {
 		return hits, err
 	}
-	found, err = session.Search(tx, shelf, q, []probe.Probe{{Text: s.Profile.Goal, Limit: goalHits}})
+	found, err := search([]probe.Probe{{Text: s.Profile.Goal, Limit: goalHits}})
 	serves := map[int64]bool{}
 	for _, h := range found.Hits {
 		serves[h.Num] = h.Relevant

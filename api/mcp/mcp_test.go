@@ -79,7 +79,7 @@ func TestResentCallsChangeNothing(t *testing.T) {
 		}
 	}
 	c.ok("record", `{"kind": "call", "name": "make", "text": "Added the rule."}`)
-	c.ok("bundle", `{"query": "no rule"}`, `Passed on a retry: "Added the rule."`, "rests on a model's claim")
+	c.ok("bundle", `{"query": "no rule"}`, `Passed later: "Added the rule."`, "rests on a model's claim")
 	c.ok("record", `{"kind": "call", "name": "make", "status": "failed", "text": "no rule"}`)
 	c.ok("record", `{"kind": "task", "text": "Rest."}`)
 	c.ok("bundle", `{}`, "Unrecovered failures", "Rest.", "!Ship.", "!Pin versions.")

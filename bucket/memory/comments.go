@@ -46,7 +46,18 @@ func (s *story) quoteComments(d *draft, failure *ledger.Fact) {
 			quoted = append(quoted, c)
 		}
 	}
+	// Where the facts name no fix, the comments are the fix, and come first.
+	var pass []string
+	if i := slices.IndexFunc(d.sentences, namesNoFix); i >= 0 && len(quoted) > 0 {
+		pass = append([]string{passedLater + "."}, d.sentences[i+1:]...)
+		d.sentences = d.sentences[:i]
+	}
 	for _, c := range slices.Backward(quoted) {
 		d.say(c.quote, c.Fact)
 	}
+	d.sentences = append(d.sentences, pass...)
+}
+
+func namesNoFix(sentence string) bool {
+	return sentence == bareRetry+"." || sentence == passedLater+"."
 }

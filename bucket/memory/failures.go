@@ -3,8 +3,10 @@ package memory
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/internal/compare"
@@ -22,6 +24,12 @@ const (
 // A change that weighs less than this is drift, and not worth telling.
 const drift = 0.2
 
+// passedLater stands for bareRetry wherever a lesson has more to tell, lest it read as "just retry".
+const passedLater = "Passed later"
+
+// Framing holds the words that a lesson puts around a fix.
+const Framing = passedLater + " Feedback Diagnosis"
+
 // Headline words a failure. Its lesson starts with it, so it is also the probe that finds its twins.
 func Headline(f *ledger.Fact) string {
 	subject := strings.TrimSpace(f.Step + " " + f.Name)
@@ -33,6 +41,18 @@ func Headline(f *ledger.Fact) string {
 		return headline + ": " + signature
 	}
 	return headline
+}
+
+var afterHeadline = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` (Passed (on|after|later)\b|It was not fixed|Feedback: "|Diagnosis: ")`)
+})
+
+// HeadlineOf gives the headline that a lesson starts with, and the other errors that it tells of.
+func HeadlineOf(lesson string) (headline string, others []string) {
+	if _, listed, ok := strings.Cut(lesson, " Its other errors: "); ok {
+		others = strings.Split(afterHeadline().Split(listed, 2)[0], " | ")
+	}
+	return afterHeadline().Split(lesson, 2)[0], others
 }
 
 // Telling drops the failures that only echo another: a bare failed outcome of the
@@ -173,11 +193,13 @@ func (s *story) fix(failure, pass *ledger.Fact) *draft {
 			calls = append(calls, f.Name)
 		}
 	}
-	passed := bareRetry
+	passed, explained := bareRetry, pass.Source == record.Model && pass.Text != ""
 	if len(rerun) > 0 {
 		passed = fmt.Sprintf("Passed after %s ran again", joinDistinct(rerun))
+	} else if explained || len(changes) > 0 || joinDistinct(slices.Concat(artifacts, calls)) != "" {
+		passed = passedLater
 	}
-	if pass.Source == record.Model && pass.Text != "" {
+	if explained {
 		passed += `: "` + brief(pass, 120) + `"`
 	}
 	d.say(passed, pass)

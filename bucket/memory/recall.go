@@ -75,6 +75,11 @@ func (r Reach) Recall(tx *db.Tx, probes []probe.Probe, limit int, explain []reco
 	return out, nil
 }
 
+// Ask gives what Recall would find in one scope, without reading the units.
+func (r Reach) Ask(tx *db.Tx, s *db.Scope, probes []probe.Probe) (rank.Result, error) {
+	return r.searchWithToday(tx, s, probes, nil)
+}
+
 func (out *Recalled) drop(s *db.Scope, num int64, reason string) {
 	out.Dropped = append(out.Dropped, Dropped{s.Ref(record.UnitRef, num), reason})
 }
@@ -115,13 +120,20 @@ func (out *Recalled) DropSummaries(routine string) {
 			told[trace{h.Scope.ID, h.Unit.Trace}] = true
 		}
 	}
-	out.Hits = slices.DeleteFunc(out.Hits, func(h Hit) bool {
+	out.DropIf(Repeat, func(h Hit) bool {
 		lesson := LessonOf(h.Unit)
-		idle := lesson.Routine == routine || lesson.Distilled == "summary" && told[trace{h.Scope.ID, h.Unit.Trace}]
-		if idle {
-			out.drop(h.Scope, h.Num, Repeat)
+		return lesson.Routine == routine || lesson.Distilled == "summary" && told[trace{h.Scope.ID, h.Unit.Trace}]
+	})
+}
+
+// DropIf leaves out some hits, for a reason.
+func (out *Recalled) DropIf(reason string, unwanted func(Hit) bool) {
+	out.Hits = slices.DeleteFunc(out.Hits, func(h Hit) bool {
+		dropped := unwanted(h)
+		if dropped {
+			out.drop(h.Scope, h.Num, reason)
 		}
-		return idle
+		return dropped
 	})
 }
 
