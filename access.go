@@ -9,11 +9,11 @@ import (
 	"github.com/dossier/dossier/record"
 )
 
-// Role is what a token may do, and Grant adds where.
-type (
-	Role  = policy.Role
-	Grant = policy.Grant
-)
+// Role is what a token may do.
+type Role = policy.Role
+
+// Grant is a role, and where it holds.
+type Grant = policy.Grant
 
 // The roles. Write and Review each include Read, and not each other.
 const (

@@ -52,9 +52,10 @@ func assemble(r *reports, e *episode, h *history, c *cases) (*Envelope, error) {
 func claimsOf(r *reports, items []*item) (claims []claim) {
 	for _, name := range []Name{AISkills, Core, Memory, Golden, Engines} {
 		c := claim{share: r.share(name), fill: (*page).spread}
-		if name == Memory || name == Golden {
+		switch name {
+		case Memory, Golden:
 			c.fill = (*page).stack
-		} else if name == Engines {
+		case Engines:
 			c.fill = (*page).index
 		}
 		for _, it := range items {

@@ -143,6 +143,9 @@ func summaryDraft(v *ledger.View, failures []*draft) *draft {
 		d.lesson.Status = ending.Status
 	}
 	sentence := "Ended " + string(d.lesson.Status)
+	if ending.Status == record.Deferred {
+		d.lesson.Status, sentence = record.Deferred, "Waits for a person"
+	}
 	if v.Cycle > 1 {
 		sentence += fmt.Sprintf(" after %d cycles", v.Cycle)
 	}
