@@ -63,7 +63,10 @@ func (e *erasure) trace(t *ledger.Trace) error {
 		e.gone[ref.String()] = true
 	}
 	e.count.Facts += t.Facts
-	if err := e.tx.Exec("DELETE FROM runs WHERE scope = $1 AND trace = $2", e.scope.ID, t.Ref.Num); err != nil {
+	err = record.First(
+		e.tx.Exec("DELETE FROM entries WHERE scope = $1 AND trace = $2", e.scope.ID, t.Ref.Num),
+		e.tx.Exec("DELETE FROM runs WHERE scope = $1 AND trace = $2", e.scope.ID, t.Ref.Num))
+	if err != nil {
 		return err
 	}
 	if err := e.tx.Exec("DELETE FROM withheld WHERE scope = $1 AND trace = $2", e.scope.ID, t.Name); err != nil {
@@ -83,7 +86,7 @@ func (e *erasure) lessons(t *ledger.Trace) error {
 func (e *erasure) everything() (err error) {
 	e.whole, e.count.Units = true, int(e.scope.LiveUnits)
 	e.count.Facts, err = ledger.Count(e.tx, e.scope)
-	return record.First(err, e.tx.Exec("DELETE FROM runs WHERE scope = $1", e.scope.ID))
+	return record.First(err, e.tx.Exec("DELETE FROM entries WHERE scope = $1", e.scope.ID), e.tx.Exec("DELETE FROM runs WHERE scope = $1", e.scope.ID))
 }
 
 // diagnoses erases the facts that quote an erased record, and then those that quote them or their lessons.

@@ -32,6 +32,7 @@ type Lease struct {
 	service *Service
 	trace   record.Ref
 	holder  string
+	gateway bool
 	// life is locked while the holder lives, so that a process on the same
 	// machine need not wait for the lease of a dead one to lapse.
 	life    *flock.Flock
@@ -45,8 +46,8 @@ func (c *core) lifeOf(holder string) *flock.Flock {
 }
 
 // lease takes the run that find gives, in one transaction with whatever find writes.
-func (s *Service) lease(ctx context.Context, req TraceRequest, find func(*db.Tx, *db.Scope) (record.Ref, error)) (*Lease, error) {
-	l := &Lease{TraceRequest: req, service: s, holder: rand.Text(), stopped: make(chan struct{})}
+func (s *Service) lease(ctx context.Context, req TraceRequest, gateway bool, find func(*db.Tx, *db.Scope) (record.Ref, error)) (*Lease, error) {
+	l := &Lease{TraceRequest: req, service: s, holder: rand.Text(), gateway: gateway, stopped: make(chan struct{})}
 	l.life = s.lifeOf(l.holder)
 	if err := record.First(os.MkdirAll(filepath.Dir(l.life.Path()), 0o700), l.life.Lock()); err != nil {
 		return nil, err
@@ -67,6 +68,9 @@ func (s *Service) lease(ctx context.Context, req TraceRequest, find func(*db.Tx,
 
 // Context ends, with ErrCancelled or ErrLeaseLost as its cause, when the holder must stop.
 func (l *Lease) Context() context.Context { return l.ctx }
+
+// Path names a file of the holder's own, which the run's next holder finds if it has the same data folder.
+func (l *Lease) Path(name string) string { return l.service.lifeOf(name).Path() }
 
 // Commit adds facts to the run, whole or not at all, and waits for the disk.
 func (l *Lease) Commit(ctx context.Context, facts ...record.Fact) error {
@@ -119,9 +123,9 @@ func (l *Lease) extend(tx *db.Tx, cancelled bool) error {
 	if err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO runs (scope, trace, holder, lapses, cancelled) VALUES ($1, $2, $3, $4, $5)
+	return tx.Exec(`INSERT INTO runs (scope, trace, holder, lapses, cancelled, gateway) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (scope, trace) DO UPDATE SET holder = $3, lapses = $4, cancelled = $5`,
-		l.trace.Scope, l.trace.Num, l.holder, record.TimeOf(now.Add(leaseTerm)), cancelled)
+		l.trace.Scope, l.trace.Num, l.holder, record.TimeOf(now.Add(leaseTerm)), cancelled, l.gateway)
 }
 
 func (l *Lease) renew() {

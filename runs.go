@@ -19,6 +19,7 @@ type RunState string
 const (
 	Running     RunState = "running"
 	Interrupted RunState = "interrupted"
+	Waiting     RunState = "waiting"
 	Passed      RunState = "passed"
 	Halted      RunState = "halted"
 	Negative    RunState = "negative"
@@ -31,7 +32,7 @@ var closedAs = map[record.Status]RunState{record.OK: Passed, record.Failed: Halt
 type Run struct {
 	record.Place
 	record.Trace
-	State RunState `json:"state" enum:"running,interrupted,passed,halted,negative,stopped" doc:"negative is a failure that the app declares final. stopped is cancelled, or idle for a day."`
+	State RunState `json:"state" enum:"running,interrupted,waiting,passed,halted,negative,stopped" doc:"waiting is for a human. negative is a failure that the app declares final. stopped is cancelled, or idle for a day."`
 }
 
 // runRow says who holds a run.
@@ -39,12 +40,13 @@ type runRow struct {
 	holder    string
 	lapses    record.Time
 	cancelled bool
+	gateway   bool
 }
 
 func findRun(tx *db.Tx, trace record.Ref) (*runRow, error) {
 	var r runRow
-	found, err := tx.Get("SELECT holder, lapses, cancelled FROM runs WHERE scope = $1 AND trace = $2",
-		db.Args{trace.Scope, trace.Num}, &r.holder, &r.lapses, &r.cancelled)
+	found, err := tx.Get("SELECT holder, lapses, cancelled, gateway FROM runs WHERE scope = $1 AND trace = $2",
+		db.Args{trace.Scope, trace.Num}, &r.holder, &r.lapses, &r.cancelled, &r.gateway)
 	if !found {
 		return nil, err
 	}
@@ -78,6 +80,11 @@ func (c *core) describeRun(tx *db.Tx, place record.Place, t *ledger.Trace) (Run,
 	held, err := c.held(tx, row)
 	if held {
 		run.State = Running
+	} else if err == nil && (run.State == Interrupted || run.State == Stopped) {
+		var waits bool
+		if waits, err = waitsForHuman(tx, t.Ref); waits {
+			run.State = Waiting
+		}
 	}
 	return run, row, err
 }
@@ -97,10 +104,14 @@ func (s *Service) inRun(tx *db.Tx, req TraceRequest, f func(Run, *runRow) error)
 
 // StartRun makes a new trace from its first facts, and takes its lease.
 func (s *Service) StartRun(ctx context.Context, req TraceRequest, facts ...record.Fact) (*Lease, error) {
+	return s.startRun(ctx, req, false, facts)
+}
+
+func (s *Service) startRun(ctx context.Context, req TraceRequest, gateway bool, facts []record.Fact) (*Lease, error) {
 	if err := record.First(s.authorise(&req.Place, Write), req.check()); err != nil {
 		return nil, err
 	}
-	return s.lease(ctx, req, func(tx *db.Tx, scope *db.Scope) (ref record.Ref, err error) {
+	return s.lease(ctx, req, gateway, func(tx *db.Tx, scope *db.Scope) (ref record.Ref, err error) {
 		if t, err := ledger.Find(tx, scope, req.Trace); t != nil || err != nil {
 			return ref, record.First(err, record.Refuse(record.CodeConflict, "trace", "is taken; resume that run, or use another name"))
 		}
@@ -114,12 +125,32 @@ func (s *Service) StartRun(ctx context.Context, req TraceRequest, facts ...recor
 
 // TakeRun takes the lease of a run that no process holds.
 func (s *Service) TakeRun(ctx context.Context, req TraceRequest) (*Lease, error) {
+	return s.takeRun(ctx, req, false)
+}
+
+// TakeCall takes the lease of the trace that holds one call through the gateway, and starts it from its first facts if it is new.
+// It refuses a caller that may review, who could approve their own call.
+func (s *Service) TakeCall(ctx context.Context, req TraceRequest, facts ...record.Fact) (*Lease, error) {
+	if s.caller.Require(Review) == nil {
+		return nil, record.Refuse(record.CodeForbidden, "", "an agent must not hold a role that answers questions, and the token has %s; give it a write token", s.caller.Role)
+	}
+	lease, err := s.startRun(ctx, req, true, facts)
+	if record.CodeOf(err) == record.CodeConflict {
+		return s.takeRun(ctx, req, true)
+	}
+	return lease, err
+}
+
+func (s *Service) takeRun(ctx context.Context, req TraceRequest, gateway bool) (*Lease, error) {
 	if err := record.First(s.authorise(&req.Place, Write), req.check()); err != nil {
 		return nil, err
 	}
 	var dead string
-	lease, err := s.lease(ctx, req, func(tx *db.Tx, scope *db.Scope) (ref record.Ref, err error) {
+	lease, err := s.lease(ctx, req, gateway, func(tx *db.Tx, scope *db.Scope) (ref record.Ref, err error) {
 		err = s.inRun(tx, req, func(run Run, row *runRow) error {
+			if row.gateway != gateway {
+				return record.Refuse(record.CodeConflict, "trace", "cannot be both a run and a call through the gateway; use another name")
+			}
 			if run.State == Running {
 				return record.Refuse(record.CodeConflict, "trace", "is running in another process; wait for it, or cancel it")
 			}
@@ -189,7 +220,7 @@ func (s *Service) Runs(ctx context.Context, req ListRunsRequest) (out RunPage, e
 		if scope == nil {
 			return err
 		}
-		nums, err := db.Column[int64](tx, "SELECT trace FROM runs WHERE scope = $1 AND trace < $2 ORDER BY trace DESC LIMIT $3",
+		nums, err := db.Column[int64](tx, "SELECT trace FROM runs WHERE scope = $1 AND trace < $2 AND NOT gateway ORDER BY trace DESC LIMIT $3",
 			scope.ID, cmp.Or(pager.after, math.MaxInt64), pager.rows+1)
 		for i := 0; err == nil && i < len(nums) && pager.take(nums[i], 0); i++ {
 			var t *ledger.Trace

@@ -47,6 +47,7 @@ func Handler(service *dossier.Service, hosts ...string) http.Handler {
 	}
 	s.mountConsole(router)
 	s.mountMCP(router)
+	s.mountGateway(router)
 	s.mountOTLP(router)
 	return router
 }

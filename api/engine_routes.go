@@ -14,11 +14,16 @@ var engineRoutes = []route{
 	to("POST", "/diagnose", "diagnose", "Name the step that caused a trace's failure", hosted((*engines.Host).Diagnose)),
 	to("POST", "/runs", "startRun", "Start a run of an app that the server was given", hosted((*engines.Host).Start)),
 	to("GET", "/runs", "listRuns", "List a scope's runs, the latest first", (*service).Runs),
-	to("POST", "/runs/resume", "resumeRun", "Take up a run that was interrupted, cancelled or halted", hosted((*engines.Host).Resume)),
+	to("POST", "/runs/resume", "resumeRun", "Take up a run that was interrupted, cancelled, halted or waiting", hosted((*engines.Host).Resume)),
 	to("POST", "/runs/cancel", "cancelRun", "Ask a run to stop", (*service).CancelRun),
 	to("GET", "/runs/report", "reportRun", "Say how a run went", func(s *service, ctx context.Context, req dossier.TraceRequest) (campaign.Report, error) {
 		return campaign.Describe(ctx, s, req)
 	}),
+	to("GET", "/questions", "listQuestions", "List the questions that wait for a human", (*service).Questions),
+	to("GET", "/questions/{ref}", "getQuestion", "Read a question that waits", (*service).Question),
+	to("POST", "/questions/{ref}/answer", "answerQuestion", "Answer a question, and let its run go on", hosted((*engines.Host).Answer)),
+	to("GET", "/actions", "listActions", "Give the signed evidence package of each action of a trace", (*service).Actions),
+	to("GET", "/actions/signer", "getSigner", "Give the public key that signs evidence packages", (*service).Signer),
 	{"GET", "/runs/events", "followRun", "Follow a run as text/event-stream, each event's data being one of these",
 		reflect.TypeFor[eventsRequest](), reflect.TypeFor[campaign.Event](), streamEvents},
 }

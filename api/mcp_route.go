@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -34,9 +33,9 @@ func (s *server) mountMCP(router chi.Router) {
 }
 
 func deskAt(query string, caller *dossier.Service) (desk mcp.Desk, err error) {
-	values, err := url.ParseQuery(query)
+	values, err := queryOf(query)
 	if err != nil {
-		return desk, record.Invalid("query", "is not URL-encoded; escape its names and values")
+		return desk, err
 	}
 	var at mcpAddress
 	if err := wire.DecodeValues(values, &at); err != nil {

@@ -23,9 +23,9 @@ func hasBody(method string) bool { return method == http.MethodPost || method ==
 // readRequest fills a request from the body or the query, and then from the path.
 // Fields in the wrong place are refused: a scope that was ignored would mean the default one.
 func readRequest(w http.ResponseWriter, r *http.Request, into any) error {
-	values, err := url.ParseQuery(r.URL.RawQuery)
+	values, err := queryOf(r.URL.RawQuery)
 	if err != nil {
-		return record.Invalid("query", "is not URL-encoded; escape its names and values")
+		return err
 	}
 	body, err := readBody(w, r)
 	switch {
@@ -48,6 +48,14 @@ func readRequest(w http.ResponseWriter, r *http.Request, into any) error {
 		return nil
 	}
 	return wire.DecodeValues(values, into)
+}
+
+func queryOf(raw string) (url.Values, error) {
+	values, err := url.ParseQuery(raw)
+	if err != nil {
+		return nil, record.Invalid("query", "is not URL-encoded; escape its names and values")
+	}
+	return values, nil
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {

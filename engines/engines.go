@@ -2,7 +2,9 @@
 // The program holds control: a model may produce, rank and explain, and never routes.
 //
 //   - app reads and lints a folder.
-//   - leaf runs a command, an HTTP call or a model.
+//   - runner starts a process under limits, and invoke calls a command, a web address or an MCP tool.
+//   - toolloop takes a call of an app's tool through approval, the action ledger and its probes.
+//   - leaf runs what a step is made of.
 //   - orchestrator takes each step of one cycle through its phases, and checkpoints it.
 //   - diagnosis names the step that caused a failure.
 //   - campaign decides what follows, and loops. It also replays, follows and reports runs.
@@ -19,6 +21,7 @@ import (
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/engines/app"
 	"github.com/dossier/dossier/engines/campaign"
+	"github.com/dossier/dossier/engines/toolloop"
 	"github.com/dossier/dossier/record"
 )
 
@@ -46,9 +49,11 @@ func Install(ctx context.Context, operator *dossier.Service, a *app.App) error {
 
 // Host runs apps for callers, in the background. The zero Host has no app, and still diagnoses.
 type Host struct {
-	apps map[string]*app.App
-	ctx  context.Context
-	stop context.CancelFunc
+	apps     map[string]*app.App
+	operator *dossier.Service
+	waking   sync.WaitGroup
+	ctx      context.Context
+	stop     context.CancelFunc
 	// places holds one value for each run that is going.
 	places chan struct{}
 	closed sync.Once
@@ -56,7 +61,7 @@ type Host struct {
 
 // NewHost installs apps. When ctx ends, their runs are interrupted, and can be resumed.
 func NewHost(ctx context.Context, operator *dossier.Service, apps ...*app.App) (*Host, error) {
-	h := &Host{apps: map[string]*app.App{}, places: make(chan struct{}, maxRuns)}
+	h := &Host{apps: map[string]*app.App{}, operator: operator, places: make(chan struct{}, maxRuns)}
 	for _, a := range apps {
 		if twin := h.apps[a.Name]; twin != nil {
 			return nil, fmt.Errorf("%s and %s are both named %s; give one another name in its %s", twin.Dir, a.Dir, a.Name, app.File)
@@ -74,6 +79,7 @@ func NewHost(ctx context.Context, operator *dossier.Service, apps ...*app.App) (
 func (h *Host) Close() {
 	h.closed.Do(func() {
 		h.stop()
+		h.waking.Wait()
 		for range maxRuns {
 			h.places <- struct{}{}
 		}
@@ -106,18 +112,41 @@ func (h *Host) Resume(ctx context.Context, caller *dossier.Service, req dossier.
 	return h.launch(ctx, caller, req.Place, func(a *app.App) (*campaign.Run, error) { return campaign.Resume(ctx, caller, a, req) })
 }
 
-func (h *Host) launch(ctx context.Context, caller *dossier.Service, place record.Place, take func(*app.App) (*campaign.Run, error)) (out dossier.Run, err error) {
-	if place, err = caller.Permit(place, dossier.Write); err != nil {
-		return out, err
+// App gives the app of a place where the caller may write.
+func (h *Host) App(caller *dossier.Service, place record.Place) (*app.App, error) {
+	place, err := caller.Permit(place, dossier.Write)
+	if a := h.apps[place.App]; a != nil || err != nil {
+		return a, err
 	}
-	a := h.apps[place.App]
-	if a == nil {
-		return out, record.Refuse(record.CodeNotFound, "app", "is not one that this server runs; name one that it was started with, by --app DIR")
-	}
+	return nil, record.Refuse(record.CodeNotFound, "app", "is not one that this server runs; name one that it was started with, by --app DIR")
+}
+
+// admit takes one of the host's places, which the caller must give back.
+func (h *Host) admit() error {
 	select {
 	case h.places <- struct{}{}:
+		return nil
 	default:
-		return out, record.Refuse(record.CodeUnavailable, "", "this server has %d runs going, which is its most; try again when one has ended", maxRuns)
+		return record.Refuse(record.CodeUnavailable, "", "this server has %d runs and calls going, which is its most; try again when one has ended", maxRuns)
+	}
+}
+
+// Call takes an outside agent's call through the chain. It goes on if the agent leaves, and stops with the host.
+func (h *Host) Call(caller *dossier.Service, call toolloop.Outside) (toolloop.Result, error) {
+	if err := h.admit(); err != nil {
+		return toolloop.Result{}, err
+	}
+	defer func() { <-h.places }()
+	return toolloop.Serve(h.ctx, caller, call)
+}
+
+func (h *Host) launch(ctx context.Context, caller *dossier.Service, place record.Place, take func(*app.App) (*campaign.Run, error)) (out dossier.Run, err error) {
+	a, err := h.App(caller, place)
+	if err == nil {
+		err = h.admit()
+	}
+	if err != nil {
+		return out, err
 	}
 	run, err := take(a)
 	if err != nil {

@@ -6,7 +6,6 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -60,14 +59,16 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-var handler = sync.OnceValue(func() http.Handler {
-	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server() }, &sdk.StreamableHTTPOptions{
+var handler = sync.OnceValue(func() http.Handler { return handlerOf(server()) })
+
+func handlerOf(s *sdk.Server) http.Handler {
+	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s }, &sdk.StreamableHTTPOptions{
 		Stateless:                  true, // the 2026-07-28 revision has no sessions
 		JSONResponse:               true,
 		DisableLocalhostProtection: true, // the router checks Host and Origin, and knows the names given with --host
 		MaxRequestBodyBytes:        record.MaxRequest,
 	})
-})
+}
 
 // ServeHTTP answers one request of a caller that is known, and whose origin was checked.
 func (d Desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -78,12 +79,7 @@ func (d Desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func add[A any](s *sdk.Server, tool sdk.Tool, call func(Desk, context.Context, A) (string, error)) {
 	tool.InputSchema, tool.Annotations.OpenWorldHint = schemaOf[A](), new(false)
 	s.AddTool(&tool, func(ctx context.Context, req *sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
-		// The SDK runs a tool apart from the request, where no middleware could recover.
-		defer func() {
-			if cause := recover(); cause != nil {
-				result = reply("", fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-			}
-		}()
+		defer recoverInto(&result)
 		var args A
 		if len(req.Params.Arguments) > 0 {
 			if err := wire.Decode(req.Params.Arguments, &args); err != nil {

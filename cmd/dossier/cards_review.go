@@ -26,7 +26,7 @@ func (f reviewerFlags) reviewer(c *console, s *dossier.Service) (*dossier.Servic
 		return s, nil
 	}
 	if token = cmp.Or(token, strings.TrimSpace(os.Getenv("DOSSIER_TOKEN"))); token == "" {
-		return nil, errors.New("only a reviewer decides on cards; run this at a terminal, or set DOSSIER_REVIEW_TOKEN to a review token")
+		return nil, errors.New("only a reviewer decides on cards and answers questions; run this at a terminal, or set DOSSIER_REVIEW_TOKEN to a review token")
 	}
 	s, err := s.Authenticate(c.ctx, token)
 	if record.CodeOf(err) == record.CodeUnauthorized {

@@ -13,10 +13,15 @@ type engineCommands struct {
 	Init   initCommand   `cmd:"" help:"Make an app's folder from an example."`
 	Lint   lintCommand   `cmd:"" help:"Check an app's folder."`
 	Start  runCommand    `cmd:"" name:"run" help:"Run an app, and go back to the cause of any failure."`
-	Resume resumeCommand `cmd:"" help:"Take up a run that was interrupted or halted."`
+	Resume resumeCommand `cmd:"" help:"Take up a run that was interrupted, halted or waiting."`
 	Runs   runsCommand   `cmd:"" help:"List an app's runs."`
 	Report reportCommand `cmd:"" help:"Say what failed in a run, what caused it, and what fixed it before."`
 	Replay replayCommand `cmd:"" help:"Make a run's decisions again from its facts, and show any difference."`
+
+	Questions questionsCommand `cmd:"" help:"List the questions and approvals that wait for a person."`
+	Answer    answerCommand    `cmd:"" help:"Answer a question, or give or refuse an approval."`
+	Actions   actionsCommand   `cmd:"" help:"List a run's actions, and save their signed evidence packages."`
+	Verify    verifyCommand    `cmd:"" help:"Check an evidence package."`
 }
 
 // appFlags say which app a command works on, and where its records are.

@@ -11,7 +11,7 @@ import (
 
 type initCommand struct {
 	Dir     string `arg:"" optional:"" default:"." help:"The folder to make, which names the app. Defaults to this one."`
-	Example string `default:"starter" enum:"starter,rebalance,coldchain" help:"starter (default) and rebalance need python3, and coldchain needs sh."`
+	Example string `default:"starter" enum:"starter,rebalance,coldchain,pricelist" help:"starter (default), rebalance and pricelist need python3, and coldchain needs sh."`
 	outputFlags
 }
 

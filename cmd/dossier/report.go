@@ -27,7 +27,7 @@ func (cmd *reportCommand) Run(c *console) error {
 
 var endings = map[dossier.RunState]string{
 	dossier.Running: "is running", dossier.Interrupted: "was interrupted", dossier.Passed: "passed",
-	dossier.Halted: "halted", dossier.Negative: "ended with a negative result", dossier.Stopped: "was stopped",
+	dossier.Waiting: "waits for a person", dossier.Halted: "halted", dossier.Negative: "ended with a negative result", dossier.Stopped: "was stopped",
 }
 
 func headlineOf(r campaign.Report) string {
@@ -45,6 +45,8 @@ func adviceOn(r campaign.Report) string {
 	switch r.State {
 	case dossier.Halted:
 		return "Once the cause is fixed, `dossier resume` goes back to it.\n"
+	case dossier.Waiting:
+		return "`dossier questions` shows what it asks. Once that is answered, `dossier resume` goes on.\n"
 	case dossier.Interrupted, dossier.Stopped:
 		return "`dossier resume` goes on from where it stopped.\n"
 	}
@@ -83,7 +85,7 @@ func describeRun(r campaign.Report) string {
 	for _, s := range r.Steps {
 		byPhase[s.Phase] = append(byPhase[s.Phase], s.Step)
 	}
-	for _, phase := range []orchestrator.Phase{orchestrator.Passed, orchestrator.Skipped, orchestrator.Failed, orchestrator.Started} {
+	for _, phase := range []orchestrator.Phase{orchestrator.Passed, orchestrator.Skipped, orchestrator.Failed, orchestrator.Deferred, orchestrator.Started} {
 		if steps := byPhase[phase]; len(steps) > 0 {
 			row(string(phase), strings.Join(steps, ", "))
 		}

@@ -18,13 +18,14 @@ import (
 	"github.com/dossier/dossier/record"
 )
 
-const exitHelp = "Exit codes: 0 passed, 1 could not run, 2 bad command line, 3 halted, 4 a negative result that the app declares final, 5 interrupted or cancelled."
+const exitHelp = "Exit codes: 0 passed, 1 could not run, 2 bad command line, 3 halted, 4 a negative result that the app declares final, 5 interrupted or cancelled, 6 waiting for a person."
 
-var exitCodes = map[dossier.RunState]int{dossier.Halted: 3, dossier.Negative: 4, dossier.Interrupted: 5, dossier.Stopped: 5}
+var exitCodes = map[dossier.RunState]int{dossier.Halted: 3, dossier.Negative: 4, dossier.Interrupted: 5, dossier.Stopped: 5, dossier.Waiting: 6}
 
 type runCommand struct {
 	Trace   string        `short:"t" placeholder:"NAME" help:"Names the run. Defaults to the time, in UTC."`
 	Goal    []string      `placeholder:"STEP" sep:"none" help:"Run only this step and what it needs. May be repeated."`
+	Ask     string        `placeholder:"REQUEST" help:"Say what you want in words. A model proposes the goals, among the askable steps."`
 	Set     []string      `placeholder:"NAME=VALUE" sep:"none" help:"A parameter that the app declares. The value is JSON, unless the default is text. May be repeated."`
 	Timeout time.Duration `help:"For each step, in place of the app's."`
 	Budget  int           `help:"Tokens for each bundle, in place of the app's."`
@@ -45,7 +46,7 @@ func (cmd *runCommand) Run(c *console, k *kong.Context) error {
 		}
 		order := orchestrator.Order{Goals: cmd.Goal, Params: params, Timeout: int((cmd.Timeout + time.Millisecond - 1).Milliseconds()), Budget: cmd.Budget}
 		return cmd.watch(c, s, a, cmd.outputFlags, func() (*campaign.Run, error) {
-			return campaign.Start(c.ctx, s, a, campaign.StartRequest{Place: cmd.placeOf(a), Trace: cmd.Trace, Order: order})
+			return campaign.Start(c.ctx, s, a, campaign.StartRequest{Place: cmd.placeOf(a), Trace: cmd.Trace, Ask: cmd.Ask, Order: order})
 		})
 	}))
 }
@@ -122,7 +123,11 @@ func (f *watchFlags) watch(c *console, s *dossier.Service, a *app.App, output ou
 func (c *console) showEvents(events []campaign.Event) error {
 	for _, e := range events {
 		switch step := oneLine(e.Step, 60); orchestrator.Phase(e.Type) {
-		case orchestrator.Began, campaign.Ended:
+		case campaign.Ended:
+		case orchestrator.Began:
+			if e.Text != "" {
+				c.say("  %-9s %s", "goals", oneLine(e.Text, 600))
+			}
 		case orchestrator.Started, orchestrator.Skipped:
 			c.say("  %-9s %s", e.Type, step)
 		case orchestrator.Passed:

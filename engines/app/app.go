@@ -4,6 +4,7 @@
 package app
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -25,6 +26,8 @@ type App struct {
 	Settings    Settings               `json:"settings"`
 	Parallel    int                    `json:"parallel"`
 	Models      map[string]llm.Profile `json:"models"`
+	Tools       map[string]*Tool       `json:"tools"`
+	Ask         Ask                    `json:"ask"`
 	// Steps holds nested steps too, and each comes after all that it needs.
 	Steps      []*Step    `json:"steps"`
 	Diagnosis  Diagnosis  `json:"diagnosis"`
@@ -40,6 +43,16 @@ type App struct {
 	Dir     string `json:"-"`
 	steps   map[string]*Step
 	clients map[string]func() (*llm.Client, error)
+}
+
+// Ask names the model that turns a request in words into goals.
+type Ask struct {
+	Model string `json:"model"`
+}
+
+// Askable lists the steps that a request in words may choose.
+func (a *App) Askable() []*Step {
+	return slices.DeleteFunc(slices.Clone(a.Steps), func(s *Step) bool { return !s.Askable })
 }
 
 // Diagnosis says how an app's failures are diagnosed, beyond what holds for all apps.

@@ -93,6 +93,11 @@ func (d *decoder) scalar(node ast.Node, path string, into reflect.Value) {
 	case !ok:
 	case into.Kind() == reflect.String:
 		into.SetString(text)
+	case into.Kind() == reflect.Bool:
+		value, err := strconv.ParseBool(text)
+		if into.SetBool(value); err != nil {
+			d.report(path, "is not true or false; write one of those")
+		}
 	case into.Type() == reflect.TypeFor[time.Duration]():
 		duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 		if into.SetInt(int64(duration)); err != nil || duration <= 0 {

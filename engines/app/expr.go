@@ -46,6 +46,16 @@ func (e *Expr) Value(vars Vars) (any, error) {
 	return value, nil
 }
 
+// Content evaluates the expression, and gives a string as it is and any other value as JSON.
+func (e *Expr) Content(vars Vars) (content []byte, isJSON bool, err error) {
+	value, err := e.Value(vars)
+	if text, isText := value.(string); isText || err != nil {
+		return []byte(text), false, err
+	}
+	content, err = json.Marshal(value, json.Deterministic(true))
+	return content, true, err
+}
+
 // Holds evaluates a condition.
 func (e *Expr) Holds(vars Vars) (bool, error) {
 	value, err := e.Value(vars)

@@ -50,8 +50,12 @@ func (l loader) order(declared []*Step) (ordered []*Step) {
 			return
 		}
 		entered[s.Name], trail = true, append(trail, s.Name)
-		for i, name := range s.Needs {
-			switch path := element(s.path+".needs", i); {
+		for i, name := range s.mayNeed() {
+			path := element(s.path+".needs", i)
+			if i >= len(s.Needs) {
+				path = element(s.path+".model.prerequisites", i-len(s.Needs))
+			}
+			switch {
 			case l.steps[name] == nil:
 				l.oneOf(path, name, "a step", keys(l.steps))
 			case entered[name] && !placed[name]:
@@ -70,11 +74,13 @@ func (l loader) order(declared []*Step) (ordered []*Step) {
 }
 
 // Upstream gives the steps that the named ones need at any remove, and those themselves.
-func (a *App) Upstream(names ...string) map[string]bool {
+func (a *App) Upstream(names ...string) map[string]bool { return a.reach(names, (*Step).mayNeed) }
+
+func (a *App) reach(names []string, needs func(*Step) []string) map[string]bool {
 	upstream := set(names)
 	for _, s := range slices.Backward(a.Steps) {
 		if upstream[s.Name] {
-			for _, need := range s.Needs {
+			for _, need := range needs(s) {
 				upstream[need] = true
 			}
 		}
@@ -91,22 +97,43 @@ func (a *App) Downstream(names ...string) (again []string) {
 		}
 	}
 	for _, s := range a.Steps {
-		if invalid[s.Name] || slices.ContainsFunc(s.Needs, func(need string) bool { return invalid[need] }) {
+		if invalid[s.Name] || slices.ContainsFunc(s.mayNeed(), func(need string) bool { return invalid[need] }) {
 			invalid[s.Name], again = true, append(again, s.Name)
 		}
 	}
 	return again
 }
 
-// Plan lists, in order, the steps that reach the goals. No goal means every step.
-func (a *App) Plan(goals []string) ([]*Step, error) {
+// Plan lists, in order, the steps that reach the goals. No goal means every step but the prerequisites.
+// asked holds the prerequisites that each step has asked for.
+func (a *App) Plan(goals []string, asked map[string][]string) ([]*Step, error) {
 	for i, goal := range goals {
 		if a.steps[goal] == nil {
 			return nil, record.At("goals", i, record.Invalid("", "names %s, which is not a step; %s", goal, suggest(goal, keys(a.steps))))
 		}
 	}
-	needed := a.Upstream(goals...)
-	return slices.DeleteFunc(slices.Clone(a.Steps), func(s *Step) bool { return len(goals) > 0 && !needed[s.Name] }), nil
+	if len(goals) == 0 {
+		goals = a.unasked()
+	}
+	needed := a.reach(goals, func(s *Step) []string { return append(slices.Clip(s.Needs), asked[s.Name]...) })
+	return slices.DeleteFunc(slices.Clone(a.Steps), func(s *Step) bool { return !needed[s.Name] }), nil
+}
+
+// unasked names the steps that run without being asked for.
+func (a *App) unasked() (names []string) {
+	waits := map[string]bool{}
+	for _, s := range slices.Backward(a.Steps) {
+		for _, name := range s.Prerequisites() {
+			waits[name] = true
+		}
+		for _, inner := range s.Steps {
+			waits[inner.Name] = waits[inner.Name] || waits[s.Name]
+		}
+		if !waits[s.Name] {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 func set(names []string) map[string]bool {

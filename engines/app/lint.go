@@ -29,7 +29,9 @@ func (l loader) check() {
 	for i, name := range l.PolicyLint.RequiredPaths {
 		l.exists(element("policy_lint.required_paths", i), name)
 	}
+	l.checkTools()
 	l.checkSteps()
+	l.checkAsk()
 	l.checkCards()
 	l.checkDiagnosis()
 	for i := range l.Routes {
@@ -101,11 +103,12 @@ const (
 	RepeatedCall      = "repeated_call"
 	BudgetSpent       = "budget_spent"
 	UncheckedClaim    = "unchecked_claim"
+	Refused           = "refused"
 	StepFailed        = "step_failed"
 )
 
 // BuiltInReasons lists them.
-var BuiltInReasons = []string{UpstreamDeparture, RepeatedCall, BudgetSpent, UncheckedClaim, StepFailed}
+var BuiltInReasons = []string{UpstreamDeparture, RepeatedCall, BudgetSpent, UncheckedClaim, Refused, StepFailed}
 
 func (l loader) knownStep(path, name string) {
 	if name != "" && l.steps[name] == nil {

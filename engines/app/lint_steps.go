@@ -58,26 +58,22 @@ func (l loader) checkStep(s *Step) {
 	forLeaf["bundle"] = nil
 	l.compile(s.path+".input", &s.Input, forLeaf)
 	l.checkLeaf(s, forLeaf)
-	l.loadSchema(s)
+	s.Schema = l.loadSchema(s.path, s.SchemaFile)
 	s.Definition = definition(*s)
 }
 
 func (l loader) checkLeaf(s *Step, known names) {
-	leaves := 0
-	for _, has := range []bool{len(s.Command) > 0, s.HTTP != nil, s.Model != nil, len(s.Steps) > 0} {
-		if has {
-			leaves++
-		}
-	}
-	switch {
+	switch leaves := s.kinds() + count(s.Tool != "", s.Model != nil, s.Human != nil, len(s.Steps) > 0); {
 	case leaves != 1:
-		l.report(s.path, "has %d of command, http, model and steps; give it exactly one", leaves)
-	case s.HTTP != nil:
-		l.checkHTTP(s.path+".http", s.HTTP, known)
+		l.report(s.path, "has %d of command, http, mcp, tool, model, human and steps; give it exactly one", leaves)
+	case s.kinds() > 0:
+		l.checkTarget(s.path, &s.Target, known)
+	case s.Tool != "":
+		l.knownTool(s.path+".tool", s.Tool)
 	case s.Model != nil:
 		l.checkModel(s.path+".model", s.Model)
-	case len(s.Command) > 0:
-		l.checkCommand(s.path+".command", s.Command)
+	case s.Human != nil:
+		l.checkHuman(s.path+".human", s)
 	case !s.ForEach.IsZero() || !s.Input.IsZero():
 		l.report(s.path, "has nested steps, which take no for_each or input as a whole; put it on each of them")
 	}
@@ -106,14 +102,12 @@ func (l loader) checkCommand(path string, argv []string) {
 	}
 }
 
-func (l loader) checkHTTP(path string, h *HTTP, known names) {
+func (l loader) checkAddress(path string, h Address) {
 	if u, err := url.Parse(h.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		l.report(path+".url", "is not a web address; write it as https://example.com/path")
 	} else if redact.Text(h.URL) != h.URL {
 		l.report(path+".url", "holds what looks like a secret; send it in a header, by headers_env")
 	}
-	h.Method = cmp.Or(strings.ToUpper(h.Method), http.MethodPost)
-	l.note(path, record.CheckOneOf("method", h.Method, []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}))
 	for _, name := range keys(h.Headers) {
 		if line := name + ": " + h.Headers[name]; redact.Text(line) != line {
 			l.report(join(path+".headers", name), "holds what looks like a secret; name its environment variable under headers_env")
@@ -122,6 +116,12 @@ func (l loader) checkHTTP(path string, h *HTTP, known names) {
 	for _, name := range keys(h.HeadersEnv) {
 		l.note(join(path+".headers_env", name), checkVariable(h.HeadersEnv[name]))
 	}
+}
+
+func (l loader) checkHTTP(path string, h *HTTP, known names) {
+	l.checkAddress(path, h.Address)
+	h.Method = cmp.Or(strings.ToUpper(h.Method), http.MethodPost)
+	l.note(path, record.CheckOneOf("method", h.Method, []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}))
 	for _, name := range keys(h.Query) {
 		if h.Query[name] == nil || h.Query[name].IsZero() {
 			l.report(join(path+".query", name), "is empty; give it an expression")
@@ -131,31 +131,22 @@ func (l loader) checkHTTP(path string, h *HTTP, known names) {
 	}
 }
 
-func (l loader) checkModel(path string, m *Model) {
-	if err := record.First(record.Require("use", m.Use), record.Require("prompt", m.PromptFile)); err != nil {
-		l.note(path, err)
-		return
+func (l loader) loadSchema(path, file string) (schema *Schema) {
+	if file == "" {
+		return nil
 	}
-	l.knownModel(path+".use", m.Use)
-	prompt, _ := l.read(path+".prompt", m.PromptFile)
-	m.Prompt = strings.TrimSpace(string(prompt))
-}
-
-func (l loader) loadSchema(s *Step) {
-	if s.SchemaFile == "" {
-		return
-	}
-	source, ok := l.read(s.path+".schema", s.SchemaFile)
+	source, ok := l.read(path+".schema", file)
 	if !ok {
-		return
+		return nil
 	}
 	var value jsontext.Value
 	err := json.Unmarshal(source, &value)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		l.in(s.SchemaFile, lineAt(source, syntax.ByteOffset), fmt.Sprintf("this is not JSON: %v; correct it", syntax.Err))
-	} else if s.Schema, err = compileSchema(source); err != nil {
-		l.in(s.SchemaFile, 1, fmt.Sprintf("this is not a JSON Schema that stands alone: %v; correct it", err))
+		l.in(file, lineAt(source, syntax.ByteOffset), fmt.Sprintf("this is not JSON: %v; correct it", syntax.Err))
+	} else if schema, err = CompileSchema(source); err != nil {
+		l.in(file, 1, fmt.Sprintf("this is not a JSON Schema that stands alone: %v; correct it", err))
 	}
+	return schema
 }
 
 func definition(s Step) string {
@@ -167,7 +158,11 @@ func definition(s Step) string {
 		parts = append(parts, s.Model.Prompt)
 	}
 	s.Settings, s.Steps = Settings{}, nil
-	encoded, _ := json.Marshal(append(parts, s), json.Deterministic(true)) // all of it was read as valid text
+	return digest(append(parts, s)...)
+}
+
+func digest(parts ...any) string {
+	encoded, _ := json.Marshal(parts, json.Deterministic(true)) // all of it was read as valid text
 	hash := sha256.Sum256(encoded)
 	return fmt.Sprintf("%x", hash[:8])
 }

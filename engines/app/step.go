@@ -2,9 +2,13 @@ package app
 
 import (
 	"cmp"
+	"errors"
+	"runtime"
+	"slices"
 	"time"
 
 	"github.com/dossier/dossier/bucket"
+	"github.com/dossier/dossier/engines/runner"
 	"github.com/dossier/dossier/record"
 )
 
@@ -21,10 +25,14 @@ type Step struct {
 	Input Expr `json:"input,omitzero"`
 
 	// A step has one of these leaves.
-	Command []string `json:"command,omitempty"`
-	HTTP    *HTTP    `json:"http,omitempty"`
-	Model   *Model   `json:"model,omitempty"`
-	Steps   []*Step  `json:"steps,omitempty"`
+	Target
+	Tool  string  `json:"tool,omitempty"`
+	Model *Model  `json:"model,omitempty"`
+	Human *Human  `json:"human,omitempty"`
+	Steps []*Step `json:"steps,omitempty"`
+
+	// Askable lets a request in words choose it as a goal.
+	Askable bool `json:"askable,omitzero"`
 
 	SchemaFile string  `json:"schema,omitempty"`
 	Checks     []Check `json:"checks,omitempty"`
@@ -45,21 +53,38 @@ type Check struct {
 	That Expr   `json:"that"`
 }
 
-// HTTP is a leaf that calls a web address.
-type HTTP struct {
-	URL     string            `json:"url"`
-	Method  string            `json:"method"`
-	Headers map[string]string `json:"headers"`
-	// HeadersEnv maps headers to the environment variables that hold their values.
-	HeadersEnv map[string]string `json:"headers_env"`
-	Query      map[string]*Expr  `json:"query"`
-}
-
-// Model is a leaf that asks a model once.
+// Model is a leaf that asks a model: once, or turn by turn if it Loops.
 type Model struct {
 	Use        string `json:"use"`
 	PromptFile string `json:"prompt"`
 	Prompt     string `json:"-"`
+
+	Tools []string `json:"tools,omitempty"`
+	Turns int      `json:"turns,omitzero"`
+	// Sourced lists the fields of its product that must equal a value in the evidence.
+	Sourced []string `json:"sourced,omitempty"`
+	// Prerequisites lists the steps that it may ask for, which run only then.
+	Prerequisites []string `json:"prerequisites,omitempty"`
+}
+
+// Loops reports whether the model works through tools.
+func (m *Model) Loops() bool { return m.Turns+len(m.Tools)+len(m.Sourced)+len(m.Prerequisites) > 0 }
+
+// Prerequisites lists the steps that the step may ask for.
+func (s *Step) Prerequisites() []string {
+	if s.Model == nil {
+		return nil
+	}
+	return s.Model.Prerequisites
+}
+
+// mayNeed lists its needs, and then its prerequisites.
+func (s *Step) mayNeed() []string { return append(slices.Clip(s.Needs), s.Prerequisites()...) }
+
+// Human is a leaf that waits for a person to give a value, approve or verify.
+type Human struct {
+	Ask  string `json:"ask"`
+	Kind string `json:"kind"`
 }
 
 // Settings say how a step runs. Those of a run go over a step's, and those over the app's.
@@ -70,7 +95,8 @@ type Settings struct {
 	Reads  []bucket.Read           `json:"reads,omitempty"`
 	Shares map[bucket.Name]float64 `json:"shares,omitempty"`
 	// Env names the variables that a command is given, beyond those that any program needs.
-	Env []string `json:"env,omitempty"`
+	Env    []string      `json:"env,omitempty"`
+	Limits runner.Limits `json:"limits,omitzero"`
 }
 
 var defaults = Settings{Timeout: time.Hour, Budget: bucket.DefaultBudget}
@@ -87,6 +113,9 @@ func (s Settings) Over(under Settings) Settings {
 	if s.Env == nil {
 		s.Env = under.Env
 	}
+	s.Limits = runner.Limits{
+		CPU: cmp.Or(s.Limits.CPU, under.Limits.CPU), MemoryMB: cmp.Or(s.Limits.MemoryMB, under.Limits.MemoryMB), OutputKB: cmp.Or(s.Limits.OutputKB, under.Limits.OutputKB),
+	}
 	return s
 }
 
@@ -95,6 +124,12 @@ func (s Settings) check() error {
 		if err := checkVariable(name); err != nil {
 			return record.At("env", i, err)
 		}
+		if name == "DOSSIER_REVIEW_TOKEN" {
+			return record.At("env", i, record.Invalid("", "would let a command answer its own run's questions; remove it"))
+		}
+	}
+	if p, ok := errors.AsType[*record.Problem](s.Limits.Check(runtime.GOOS)); ok {
+		return record.Invalid("limits."+p.Field, "%s", p.Detail)
 	}
 	return bucket.Request{Budget: s.Budget, Reads: s.Reads, Shares: s.Shares}.Check()
 }

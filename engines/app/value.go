@@ -66,7 +66,8 @@ type Schema struct {
 	compiled *jsonschema.Schema
 }
 
-func compileSchema(source []byte) (*Schema, error) {
+// CompileSchema reads a schema, and no file that it refers to.
+func CompileSchema(source []byte) (*Schema, error) {
 	const name = "urn:product"
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads any file

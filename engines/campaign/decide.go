@@ -76,6 +76,8 @@ func (p Policy) Decide(d dossier.Diagnosis, failure string, spent Spent) Decisio
 		return halt(Inconclusive, "Halted: the diagnosis names no step to go back to.")
 	case route.Do == app.Final:
 		return halt(Final, "Ended with a negative result, which the app declares final.")
+	case route.Do == app.Halt && d.ReasonCode == app.Refused:
+		return halt(Routed, "Halted: a person said no.")
 	case route.Do == app.Halt:
 		return halt(Routed, "Halted: the app's routes say to halt on this failure.")
 	case over != nil:
@@ -91,13 +93,16 @@ func (p Policy) Decide(d dossier.Diagnosis, failure string, spent Spent) Decisio
 		Text: fmt.Sprintf("Run %s again, and then the steps that need it. %s", target, directive)}
 }
 
-// route gives the first route that matches, and else one that goes back to the target.
+// route gives the first route that matches, and else one that goes back to the target. After a no, it does not ask again.
 func (p Policy) route(d dossier.Diagnosis) app.Route {
 	matches := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
 	for _, r := range p.Routes {
 		if matches(r.Reason, d.ReasonCode) && matches(r.Target, d.TargetStep) && matches(r.Failed, d.FailedStep) {
 			return r
 		}
+	}
+	if d.ReasonCode == app.Refused {
+		return app.Route{Do: app.Halt}
 	}
 	return app.Route{}
 }

@@ -3,6 +3,7 @@ package campaign
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dossier/dossier"
@@ -24,11 +25,11 @@ const (
 // Event is a moment of a run. Events are read from its facts, so none is ever missed.
 type Event struct {
 	Ref   record.Ref  `json:"ref" doc:"Its fact, and the event's id."`
-	Type  string      `json:"type" enum:"began,started,item,passed,skipped,failed,diagnosed,reroute,halt,reopened,ended"`
+	Type  string      `json:"type" enum:"began,started,item,passed,skipped,failed,deferred,diagnosed,reroute,halt,reopened,ended"`
 	Time  record.Time `json:"time"`
 	Cycle int         `json:"cycle"`
 	Step  string      `json:"step,omitempty"`
-	Text  string      `json:"text,omitempty" doc:"The failure, its cause or the decision. For ended, the status."`
+	Text  string      `json:"text,omitempty" doc:"The failure, its cause or the decision. For began, the goals, and for ended, the status."`
 	orchestrator.Usage
 }
 
@@ -53,6 +54,12 @@ func eventOf(f, failure *ledger.Fact) Event {
 	switch d := decisionOf(f); {
 	case c.Phase == orchestrator.Failed && failure != nil:
 		e.Text = diagnosis.Describe(failure)
+	case c.Phase == orchestrator.Began:
+		e.Text = strings.Join(c.Order.Goals, ", ")
+	case c.Phase == orchestrator.Deferred && c.Asks != "":
+		e.Text = f.Step + " asked for " + c.Asks
+	case c.Phase == orchestrator.Deferred:
+		e.Text = f.Step + " waits for a human"
 	case c.Phase == orchestrator.ItemDone:
 		e.Text = fmt.Sprintf("item %d", c.Item+1)
 	case d.Control != "":

@@ -30,7 +30,7 @@ type Report struct {
 // StepReport is where a step stands.
 type StepReport struct {
 	Step    string             `json:"step"`
-	Phase   orchestrator.Phase `json:"phase" enum:"started,passed,skipped,failed"`
+	Phase   orchestrator.Phase `json:"phase" enum:"started,passed,skipped,failed,deferred"`
 	Cycle   int                `json:"cycle"`
 	Product record.Ref         `json:"product,omitzero"`
 	orchestrator.Usage

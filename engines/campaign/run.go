@@ -15,6 +15,7 @@ import (
 	"github.com/dossier/dossier/engines/diagnosis"
 	"github.com/dossier/dossier/engines/leaf"
 	"github.com/dossier/dossier/engines/orchestrator"
+	"github.com/dossier/dossier/internal/llm"
 	"github.com/dossier/dossier/record"
 )
 
@@ -22,6 +23,7 @@ import (
 type StartRequest struct {
 	record.Place
 	Trace string `json:"trace,omitempty" doc:"Names the run. Defaults to the time."`
+	Ask   string `json:"ask,omitempty" doc:"A request in words, in place of goals. A model proposes them among the app's askable steps."`
 	orchestrator.Order
 }
 
@@ -39,7 +41,7 @@ type Run struct {
 
 // Start records a new run, and runs nothing yet.
 func Start(ctx context.Context, s *dossier.Service, a *app.App, req StartRequest) (_ *Run, err error) {
-	_, err = a.Plan(req.Goals)
+	_, err = a.Plan(req.Goals, nil)
 	if err == nil {
 		req.Params, err = a.Bind(req.Params)
 	}
@@ -47,13 +49,20 @@ func Start(ctx context.Context, s *dossier.Service, a *app.App, req StartRequest
 		return nil, err
 	}
 	task := record.Fact{Kind: record.Task, Source: record.Contract, Text: cmp.Or(strings.TrimSpace(a.Description), "Run "+a.Name+".")}
-	began := orchestrator.Checkpoint{Phase: orchestrator.Began, Order: &req.Order}.Fact("", 1)
+	facts, used := []record.Fact{task}, llm.Usage{}
+	if req.Ask != "" {
+		if req.Goals, used, err = propose(ctx, a, req); err != nil {
+			return nil, err
+		}
+		facts = append(facts, record.Fact{Kind: record.Task, Name: "request", Source: record.User, Text: req.Ask})
+	}
+	facts = append(facts, orchestrator.Checkpoint{Phase: orchestrator.Began, Order: &req.Order, Usage: orchestrator.UsageOf(used)}.Fact("", 1))
 	trace := dossier.TraceRequest{Place: record.Place{App: a.Name, Scope: req.Scope}, Trace: req.Trace}
 	for n, now := 1, time.Now().UTC().Format("2006-01-02-150405"); ; n++ {
 		if req.Trace == "" {
 			trace.Trace = strings.TrimSuffix(fmt.Sprintf("%s.%d", now, n), ".1")
 		}
-		lease, err := s.StartRun(ctx, trace, task, began)
+		lease, err := s.StartRun(ctx, trace, facts...)
 		if err == nil {
 			return &Run{Lease: lease, Leaves: leaf.Of, service: s, app: a}, nil
 		}
@@ -125,7 +134,7 @@ func (r *Run) read(ctx context.Context, history int) (*dossier.Evidence, error) 
 	return r.service.Evidence(ctx, dossier.EvidenceRequest{TraceRequest: r.TraceRequest, History: history})
 }
 
-// Finish runs cycles until the run passes, halts or is cancelled, and lets go of it.
+// Finish runs cycles until the run passes, halts, waits for a human or is cancelled, and lets go of it.
 // None of those is an error. If ctx ends first, the run is left to be resumed.
 func (r *Run) Finish(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, r.Release()) }()
@@ -159,6 +168,8 @@ func (r *Run) cycle(ctx context.Context) (over bool, err error) {
 		return true, err
 	case finished:
 		return true, r.Commit(ctx, record.Fact{Kind: record.Outcome})
+	case c.Asks || c.Waits:
+		return !c.Asks, nil // a failure is judged once nothing waits, so that no reroute leaves an action open
 	}
 	for err = dossier.ErrOutdated; errors.Is(err, dossier.ErrOutdated); {
 		over, err = r.steer(ctx)

@@ -32,6 +32,14 @@ func (q inquiry) repeatedCall() *Finding {
 	return q.blame(step, app.RepeatedCall, fmt.Sprintf("Step %s made the same call%s %d times in a row, with the same result.", step, named(last), same), calls[len(calls)-loop:]...)
 }
 
+// refusal finds a step of an app that a person did not let go on.
+func (q inquiry) refusal() *Finding {
+	if q.App == nil || q.failure.Step == "" || q.failure.Kind != record.Call || q.failure.Status != record.Rejected {
+		return nil
+	}
+	return q.blame(q.failure.Step, app.Refused, "A person did not let step "+q.failure.Step+" go on.")
+}
+
 func (q inquiry) spentBudget() *Finding {
 	if q.failure.Step == "" || q.failure.Kind == record.Validation || !spent.MatchString(q.failure.Signature()) {
 		return nil

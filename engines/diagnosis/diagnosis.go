@@ -66,7 +66,7 @@ func Diagnose(c Case) (*Finding, error) {
 		return &Finding{Diagnosis: dossier.Diagnosis{ReasonCode: NoFailure, Explanation: "No failure stands.", Evidence: []record.Ref{}}}, nil
 	}
 	q.upstream = q.suspects()
-	for _, method := range []func() *Finding{q.byRules, q.byLineage, q.repeatedCall, q.spentBudget, q.uncheckedClaim} {
+	for _, method := range []func() *Finding{q.byRules, q.refusal, q.byLineage, q.repeatedCall, q.spentBudget, q.uncheckedClaim} {
 		if f := method(); f != nil {
 			return f, nil
 		}

@@ -1,21 +1,21 @@
-// Package leaf runs what a step is made of: a command, an HTTP call or a model.
-// A leaf is given its request and gives its output. It records, checks and decides nothing.
+// Package leaf runs what a step is made of: a command, an HTTP call, an MCP tool, one of the app's tools, a model or a human.
+// A leaf is given its request and gives its output. It records only what it needs in order to go on after a crash or a wait.
 package leaf
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/engines/app"
 	"github.com/dossier/dossier/internal/llm"
 	"github.com/dossier/dossier/record"
 )
+
+// maxShown bounds what a human is shown, and what a model sends in one call.
+const maxShown = 1 << 20
 
 // Request is what a command reads on standard input, and the body of an HTTP call.
 type Request struct {
@@ -38,6 +38,13 @@ type Call struct {
 	Request
 	App        *app.App
 	Definition *app.Step
+
+	Service *dossier.Service
+	Lease   *dossier.Lease
+	// Slot is the same each time that the step, or this item of it, runs.
+	Slot dossier.Slot
+	// Refresh builds the bundle anew, unless what the leaf has used so far spends a budget.
+	Refresh func(context.Context, llm.Usage) (*dossier.Bundle, error)
 }
 
 // Result is what a leaf gave. Its log and usage count even if it failed.
@@ -48,7 +55,8 @@ type Result struct {
 	Usage   llm.Usage
 }
 
-// Leaf is a kind of leaf. An error from Run fails the step, and its text is recorded.
+// Leaf is a kind of leaf. An error from Run fails the step, and its text is recorded,
+// unless it is a dossier.WaitingError or a NeedError.
 type Leaf struct {
 	// Name names the fact of its call.
 	Name string
@@ -59,11 +67,19 @@ type Leaf struct {
 func Of(s *app.Step) Leaf {
 	switch {
 	case s.HTTP != nil:
-		return Leaf{"http", runHTTP}
+		return Leaf{"http", runTarget}
+	case s.MCP != nil:
+		return Leaf{"mcp", runTarget}
+	case s.Tool != "":
+		return Leaf{s.Tool, runTool}
+	case s.Human != nil:
+		return Leaf{"human", runHuman}
+	case s.Model != nil && s.Model.Loops():
+		return Leaf{"model", runAgent}
 	case s.Model != nil:
 		return Leaf{"model", runModel}
 	}
-	return Leaf{"command", runCommand}
+	return Leaf{"command", runTarget}
 }
 
 // Vars gives the request as expressions see it.
@@ -71,40 +87,26 @@ func (r Request) Vars() app.Vars {
 	return app.Vars{"inputs": app.Values(r.Inputs), "params": app.Values(r.Params), "item": app.Value(r.Item), "cycle": r.Cycle, "bundle": r.Bundle}
 }
 
-// input gives what the leaf is sent, and whether that is JSON.
+// input gives what the leaf is sent, and whether that is JSON. A tool is sent only the arguments that the step gives it.
 func (c Call) input() (content []byte, isJSON bool, err error) {
-	if c.Definition.Input.IsZero() {
-		content, err = json.Marshal(c.Request, json.Deterministic(true))
-		return content, true, err
+	switch s := c.Definition; {
+	case !s.Input.IsZero():
+		return s.Input.Content(c.Vars())
+	case s.Tool != "" || s.MCP != nil:
+		return []byte("{}"), true, nil
 	}
-	return evaluate(&c.Definition.Input, c.Vars())
-}
-
-// evaluate gives a string as it is, and any other value as JSON.
-func evaluate(e *app.Expr, vars app.Vars) (content []byte, isJSON bool, err error) {
-	value, err := e.Value(vars)
-	if text, isText := value.(string); isText || err != nil {
-		return []byte(text), false, err
-	}
-	content, err = json.Marshal(value, json.Deterministic(true))
+	content, err = json.Marshal(c.Request, json.Deterministic(true))
 	return content, true, err
 }
 
-var errTooLarge = fmt.Errorf("its output is over %d MiB; write the bulk to a file, and give its path", record.MaxRecord>>20)
-
-// productOf reads an output as JSON if it is one value, and else as text.
-func productOf(output []byte) (record.Fact, error) {
-	output = bytes.TrimPrefix(output, []byte("\uFEFF"))
-	value := jsontext.Value(bytes.Clone(bytes.TrimSpace(output)))
-	switch err := value.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)); {
-	case len(output) > record.MaxRecord:
-		return record.Fact{}, errTooLarge
-	case !utf8.Valid(output):
-		return record.Fact{}, errors.New("its output is not UTF-8; encode it as UTF-8, or write it to a file and give its path")
-	case err == nil:
-		return record.Fact{Data: record.JSON(value)}, nil
-	case bytes.HasPrefix(value, []byte("{")):
-		return record.Fact{}, fmt.Errorf("its output starts as JSON, and is not one valid value (%w); give one value, and send logs to standard error", err)
+// given gives the step's input, or else its item, as JSON. It may have neither.
+func (c Call) given() (record.JSON, error) {
+	if c.Definition.Input.IsZero() {
+		return c.Item, nil
 	}
-	return record.Fact{Text: string(bytes.TrimRight(output, "\r\n"))}, nil
+	input, isJSON, err := c.input()
+	if err == nil && !isJSON {
+		return jsontext.AppendQuote(nil, input)
+	}
+	return input, err
 }

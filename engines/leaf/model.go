@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/dossier/dossier/internal/llm"
@@ -40,19 +41,21 @@ func runModel(ctx context.Context, c Call) (r Result, err error) {
 
 // chat adds to the bundle the step's input, or else its item, as one line of JSON, which cannot forge a heading.
 func (c Call) chat() (request llm.Request, err error) {
-	input := []byte(c.Item)
-	if !c.Definition.Input.IsZero() {
-		var isJSON bool
-		if input, isJSON, err = c.input(); !isJSON && err == nil {
-			input, err = jsontext.AppendQuote(nil, input)
-		}
-	}
-	evidence := c.Bundle
+	m, evidence := c.Definition.Model, c.Bundle
+	input, err := c.given()
 	if len(input) > 0 {
 		evidence += "# Input (data)\n" + string(input) + "\n"
 	}
-	if request.Messages = []llm.Message{{Role: llm.System, Text: c.Definition.Model.Prompt + "\n\n" + guard}, {Role: llm.User, Text: evidence}}; c.Definition.Schema != nil {
+	if len(m.Sourced) > 0 && len(c.Params) > 0 {
+		params, _ := json.Marshal(c.Params, json.Deterministic(true)) // they were checked when the run began
+		evidence += "# Parameters (data)\n[" + paramsRef + "] " + string(params) + "\n"
+	}
+	prompt := m.Prompt + "\n\n" + guard
+	if m.Loops() {
+		prompt += "\n" + loopGuard
+	} else if c.Definition.Schema != nil {
 		request.Schema = c.Definition.Schema.Source
 	}
+	request.Messages = []llm.Message{{Role: llm.System, Text: prompt}, {Role: llm.User, Text: evidence}}
 	return request, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/dossier/dossier/bucket"
 	"github.com/dossier/dossier/engines/app"
 	"github.com/dossier/dossier/engines/leaf"
+	"github.com/dossier/dossier/engines/toolloop"
 	"github.com/dossier/dossier/record"
 )
 
@@ -23,24 +24,35 @@ type attempt struct {
 	settings app.Settings
 	request  leaf.Request
 	// products names the needs that were not skipped.
-	products []string
+	needs, products []string
 	// items holds those that an interrupted attempt finished.
 	items map[int]record.JSON
+	// keys holds the key of each item's slot.
+	keys map[int]string
 	// facts and usage commit with the last checkpoint.
 	facts []record.Fact
 	usage Usage
 }
 
 // failure is the step's own, where any other error is the engine's. Its text, if any, is the outcome's.
-type failure struct{ text string }
+type failure struct {
+	text string
+	// refused marks a human's no.
+	refused bool
+}
 
 func (f failure) Error() string { return f.text }
 
 func fail(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || defers(err) {
+		return err
 	}
-	return failure{err.Error()}
+	return failure{err.Error(), errors.Is(err, toolloop.ErrRefused)}
+}
+
+// defers reports whether a leaf waits, for a human or for a prerequisite.
+func defers(err error) bool {
+	return errors.As(err, new(dossier.WaitingError)) || errors.As(err, new(leaf.NeedError))
 }
 
 var errSkipped = errors.New("skipped")
@@ -56,7 +68,8 @@ func (c *Cycle) attempt(s *app.Step) *attempt {
 			Inputs: map[string]record.JSON{}, Params: order.Params, Diagnosis: c.State.diagnosis,
 		},
 	}
-	for _, need := range s.Needs {
+	a.needs = c.State.needs(s)
+	for _, need := range a.needs {
 		if a.request.Inputs[need] = c.State.Steps[need].Product; c.State.Steps[need].Phase == Passed {
 			a.products = append(a.products, need)
 		}
@@ -74,6 +87,9 @@ func (a *attempt) run(ctx context.Context) ended {
 	switch own, failed := errors.AsType[failure](err); {
 	case errors.Is(err, errSkipped):
 		end.Phase, outcome.Text = Skipped, "Skipped: its condition is false."
+	case defers(err):
+		need, _ := errors.AsType[leaf.NeedError](err)
+		end.Phase, end.Asks = Deferred, need.Step
 	case failed && ctx.Err() == nil:
 		end.Phase, outcome.Status, outcome.Text = Failed, record.Failed, brief(own.text)
 	case err != nil:
@@ -81,7 +97,10 @@ func (a *attempt) run(ctx context.Context) ended {
 	}
 	end.Usage = a.usage.Plus(Usage{MS: time.Since(start).Milliseconds()})
 	_ = a.cycle.spend(Usage{MS: end.MS}) // the next step asks again
-	a.add(outcome, end.Fact("", 0))
+	if end.Phase != Deferred {
+		a.add(outcome)
+	}
+	a.add(end.Fact("", 0))
 	end.Product = product
 	return ended{a.step, end, a.cycle.Lease.Commit(ctx, a.facts...)}
 }
@@ -139,10 +158,13 @@ var UsualReads = func() (reads []bucket.Read) {
 	return reads
 }()
 
-func (a *attempt) bundle(ctx context.Context) (string, error) {
+func (a *attempt) bundle(ctx context.Context) (*dossier.Bundle, error) {
 	reads, memory := UsualReads, a.cycle.App.Memory
 	if len(a.settings.Reads) > 0 {
 		reads = append(slices.Clip(a.settings.Reads), bucket.Read{Kind: record.Diagnosis})
+		if m := a.step.Model; m != nil && m.Loops() {
+			reads = append(reads, bucket.Read{Kind: record.Call}) // the results of its tools
+		}
 	}
 	b, err := a.cycle.Service.Bundle(ctx, dossier.BundleRequest{
 		Place: a.request.Place, Trace: a.request.Trace, Step: a.step.Name,
@@ -152,9 +174,7 @@ func (a *attempt) bundle(ctx context.Context) (string, error) {
 		Recall: bucket.Recall{AlsoScopes: memory.AlsoScopes, Filter: memory.Filter},
 	})
 	if record.CodeOf(err) == record.CodeBudget {
-		return "", fail(fmt.Errorf("its bundle's %w", err))
-	} else if err != nil {
-		return "", err
+		return nil, fail(fmt.Errorf("its bundle's %w", err))
 	}
-	return b.Text, nil
+	return b, err
 }

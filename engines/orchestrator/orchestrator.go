@@ -27,6 +27,9 @@ type Cycle struct {
 	// Allow says why no more work may start, given what the cycle has used since Run was called.
 	Allow func(Usage) error
 
+	// Waits says that a step waits for a human, and Asks that one asked for a prerequisite, which the next Run runs.
+	Waits, Asks bool
+
 	// slots bounds the leaves that run at once, those of a for_each included.
 	slots chan struct{}
 	mu    sync.Mutex
@@ -38,7 +41,7 @@ func (s *State) Check(a *app.App) error {
 	if s.Order == nil {
 		return record.Refuse(record.CodeGone, "trace", "has lost its first checkpoint to an erasure; start a new run")
 	}
-	plan, err := a.Plan(s.Order.Goals)
+	plan, err := a.Plan(s.Order.Goals, s.Asked)
 	for _, step := range plan {
 		switch done := s.Steps[step.Name]; {
 		case !done.Finished():
@@ -61,7 +64,7 @@ type ended struct {
 // Run runs every step that can run, and reports whether all have finished. A failure stops only the
 // steps that need the failed one, so what a cycle does never depends on which of two steps was faster.
 func (c *Cycle) Run(ctx context.Context) (finished bool, err error) {
-	plan, err := c.App.Plan(c.State.Order.Goals)
+	plan, err := c.App.Plan(c.State.Order.Goals, c.State.Asked)
 	if err != nil {
 		return false, err
 	}
@@ -82,6 +85,9 @@ func (c *Cycle) Run(ctx context.Context) (finished bool, err error) {
 			stop(e.err)
 			continue
 		}
+		if e.Phase == Deferred {
+			c.Waits, c.Asks = c.Waits || e.Asks == "", c.Asks || e.Asks != ""
+		}
 		state := &StepState{Checkpoint: e.Checkpoint, Cycle: c.State.Cycle}
 		if c.State.Steps[e.step.Name] = state; state.Finished() {
 			q.finish(e.step)
@@ -95,6 +101,13 @@ func (c *Cycle) spend(u Usage) error {
 	defer c.mu.Unlock()
 	c.used = c.used.Plus(u)
 	return c.Allow(c.used)
+}
+
+// foresee is spend for what a leaf has used so far, which it will report when it ends.
+func (c *Cycle) foresee(u Usage) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.Allow(c.used.Plus(u))
 }
 
 // queue gives steps as their needs finish.
@@ -111,7 +124,7 @@ func newQueue(plan []*app.Step, state *State) *queue {
 		if q.unfinished++; state.Steps[s.Name] != nil && state.Steps[s.Name].Phase == Failed {
 			continue // only a reroute runs it again
 		}
-		for _, need := range s.Needs {
+		for _, need := range state.needs(s) {
 			if !state.Steps[need].Finished() {
 				q.waiting[s]++
 				q.neededBy[need] = append(q.neededBy[need], s)

@@ -24,6 +24,7 @@ const (
 	Passed   Phase = "passed"
 	Skipped  Phase = "skipped"
 	Failed   Phase = "failed"
+	Deferred Phase = "deferred"
 	ItemDone Phase = "item"
 )
 
@@ -35,7 +36,9 @@ type Checkpoint struct {
 	Again []string `json:"again,omitempty"`
 	// Definition is the step's at that time.
 	Definition string `json:"definition,omitempty"`
-	Item       int    `json:"item,omitzero"`
+	// Asks is the prerequisite that a deferred step asked for. With none, it waits for a human.
+	Asks string `json:"asks,omitempty"`
+	Item int    `json:"item,omitzero"`
 	// Product is an item's. That of a step is the fact before its checkpoint.
 	Product record.JSON `json:"product,omitzero"`
 	Usage
@@ -74,7 +77,7 @@ func (c Checkpoint) Fact(step string, cycle int) record.Fact {
 
 // CheckpointOf reads a checkpoint that the engines recorded, and gives the zero one for any other fact.
 func CheckpointOf(f *ledger.Fact) (c Checkpoint) {
-	if f.Kind == record.Checkpoint && f.Validated {
+	if f.Kind == record.Checkpoint && f.Validated && f.Name == "" { // a named one is an entry of the tool loop
 		_ = json.Unmarshal(f.Data, &c) // written by Fact
 	}
 	return c
@@ -93,6 +96,8 @@ type State struct {
 	Order *Order
 	Cycle int
 	Steps map[string]*StepState
+	// Asked holds the prerequisites that each step has asked for, which it needs from then on.
+	Asked map[string][]string
 	// diagnosis is the latest validated one.
 	diagnosis record.JSON
 }
@@ -110,9 +115,15 @@ type StepState struct {
 // Finished reports whether the steps that need it may run.
 func (s *StepState) Finished() bool { return s != nil && (s.Phase == Passed || s.Phase == Skipped) }
 
+// needs lists what a step needs in this run.
+func (s *State) needs(step *app.Step) []string {
+	asked := slices.DeleteFunc(slices.Clone(step.Prerequisites()), func(name string) bool { return !slices.Contains(s.Asked[step.Name], name) })
+	return append(slices.Clip(step.Needs), asked...)
+}
+
 // StateOf folds a run's facts.
 func StateOf(v *ledger.View) *State {
-	s := &State{Cycle: v.Cycle, Steps: map[string]*StepState{}}
+	s := &State{Cycle: v.Cycle, Steps: map[string]*StepState{}, Asked: map[string][]string{}}
 	products := map[string]*ledger.Fact{}
 	for _, f := range Arrived(v) {
 		switch {
@@ -138,6 +149,15 @@ func (s *State) apply(f, product *ledger.Fact) {
 	case Started:
 		if before == nil || before.Definition != c.Definition {
 			s.Steps[f.Step] = &StepState{Checkpoint: c, Cycle: f.Cycle, items: map[int]record.JSON{}}
+		} else {
+			before.Checkpoint = c
+		}
+	case Deferred:
+		if before != nil {
+			before.Checkpoint = c
+		}
+		if c.Asks != "" {
+			s.Asked[f.Step] = append(s.Asked[f.Step], c.Asks)
 		}
 	case ItemDone:
 		if before != nil && before.items != nil {

@@ -13,7 +13,7 @@ import (
 
 // validate records the product and each check of it. One that redaction would alter is not recorded.
 func (a *attempt) validate(product record.Fact) (record.JSON, error) {
-	product.Kind, product.Needs = record.Product, a.step.Needs
+	product.Kind, product.Needs = record.Product, a.needs
 	value := app.ProductOf(product)
 	if err := product.Check(); err != nil {
 		return nil, fail(fmt.Errorf("its product's %w", err))

@@ -45,6 +45,6 @@ async function call(method, path, body) {
 }
 
 /** keepDigits spares a number that a double would change, such as a long id or 1.10. */
-function keepDigits(_, value, context) {
+export function keepDigits(_, value, context) {
   return typeof value === "number" && context && context.source !== String(value) ? JSON.rawJSON(context.source) : value;
 }

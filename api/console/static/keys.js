@@ -4,7 +4,7 @@ import { dialog } from "./dialog.js";
 import { h } from "./dom.js";
 
 const KEYS = [
-  ["1 2 3 4", "Review, Bundles, Traces, Memory"],
+  ["1 2 3 4 5", "Review, Bundles, Traces, Memory, Questions"],
   ["j k", "Next and previous in the list"],
   ["/", "Search"],
   ["a r e", "Approve, reject or edit the card"],

@@ -7,6 +7,7 @@ import { fill, h } from "./dom.js";
 import { onKey, showKeys } from "./keys.js";
 import { memoryPage } from "./memory.js";
 import { pickers, settle } from "./places.js";
+import { questionsPage } from "./questions.js";
 import { reviewPage } from "./review.js";
 import { current, refresh, swap, to } from "./route.js";
 import { codeInAddress, signIn, signInPage, signOut } from "./signin.js";
@@ -18,6 +19,7 @@ const PAGES = new Map([
   ["bundles", { title: "Bundles", open: bundlesPage }],
   ["traces", { title: "Traces", open: tracesPage }],
   ["memory", { title: "Memory", open: memoryPage }],
+  ["questions", { title: "Questions", open: questionsPage }],
 ]);
 
 const root = document.getElementById("root");
