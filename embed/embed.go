@@ -8,9 +8,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
-	"math"
 	"strings"
 )
 
