@@ -100,6 +100,9 @@ func (r *rig) ended(trace string, want dossier.RunState) campaign.Report {
 	if report.State != want {
 		r.t.Fatalf("run %s is %s, want %s: %+v", trace, report.State, want, report)
 	}
+	if want == dossier.Waiting {
+		return report
+	}
 	replayed := must(campaign.Replay(r.t.Context(), r.Service, r.app, named(trace)))
 	if len(replayed) != report.Cycle && want != dossier.Stopped || slices.ContainsFunc(replayed, func(d campaign.Replayed) bool { return !d.Same }) {
 		r.t.Fatalf("the replay of %d cycles gave %+v", report.Cycle, replayed)

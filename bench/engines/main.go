@@ -5,6 +5,7 @@
 // Both run a chain of steps that do nothing, and a step's cost is the time from one step's work to the next's.
 // For Dossier that holds the bundle, a check and the checkpoint. Each folder gives its own figures:
 // name one in memory, such as /dev/shm, for the cost without the wait for the disk.
+// A tool's chain is the time that a call through it takes, less that of the same call made directly.
 // The Python needs the packages langgraph and langgraph-checkpoint-sqlite.
 package main
 
@@ -64,6 +65,10 @@ func measure(folder string, steps int, python string) (err error) {
 		return err
 	}
 	show("Dossier", gaps)
+	if gaps, err = runTools(context.Background(), dir, steps); err != nil {
+		return err
+	}
+	show("a tool's chain", gaps)
 	for _, durability := range []string{"sync", "async"} {
 		if python == "" {
 			break

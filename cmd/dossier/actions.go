@@ -56,7 +56,7 @@ func (cmd *actionsCommand) save(id string, p dossier.Package) error {
 }
 
 func describeAction(a toolloop.Action) string {
-	text := fmt.Sprintf("%s  %s  %s %s\n", a.ID, a.State, a.Tool, oneLine(string(a.Input), 100))
+	text := fmt.Sprintf("%s  %s  %s %s\n", a.ID, a.State, a.Tool, oneLine(string(toolloop.Canonical(a.Input)), 100))
 	if a.Why != "" {
 		text += "  " + oneLine(a.Why, 600) + "\n"
 	}

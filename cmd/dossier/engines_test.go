@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 // example makes an example's folder the one that commands work on.
@@ -69,4 +71,28 @@ func TestTheColdChainsExitCodes(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.expect(0, argv("resume"), "passed in cycle 3")
+}
+
+func TestThePriceListAsksAndProves(t *testing.T) {
+	s, dir := example(t, "pricelist", "python3")
+	s.exits(6, "run", "dossier questions")
+	ref := gjson.Get(s.expect(0, argv("questions", "--json"), `"cents": 495`), "questions.0.ref").Str
+	s.expect(1, argv("answer", ref, "--yes"), "only a reviewer")
+	token := func(role string) string {
+		return gjson.Get(s.expect(0, argv("token", "--role", role, "--json")), "token").Str
+	}
+	s.expect(1, argv("answer", ref, "--yes", "--token", token("write")), "review role")
+	s.expect(0, argv("answer", ref, "--yes", "--token", token("review")), "Answered")
+	s.expect(0, argv("resume"), "passed")
+
+	proof := gjson.Get(s.expect(0, argv("actions", "--save", dir, "--json")), "packages.1")
+	file := filepath.Join(dir, proof.Get("action.action_id").Str+".json")
+	s.expect(0, argv("verify", file), "committed  set_price")
+	t.Setenv("DOSSIER_DATA", t.TempDir())
+	s.expect(1, argv("verify", file), "the one that is trusted")
+	s.expect(0, argv("verify", file, "--signer", proof.Get("signer").Str), "as it was signed")
+	if err := os.WriteFile(file, []byte(strings.Replace(proof.Raw, `"cents": 495`, `"cents": 496`, 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.expect(1, argv("verify", file, "--signer", proof.Get("signer").Str), "was changed")
 }

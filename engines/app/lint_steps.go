@@ -58,6 +58,9 @@ func (l loader) checkStep(s *Step) {
 	forLeaf["bundle"] = nil
 	l.compile(s.path+".input", &s.Input, forLeaf)
 	l.checkLeaf(s, forLeaf)
+	if (s.Tool != "" || s.Model != nil && len(s.Model.Tools) > 0) && s.Limits != l.Settings.Limits {
+		l.report(s.path+".limits", "would not reach the step's tools; put them on each tool")
+	}
 	s.Schema = l.loadSchema(s.path, s.SchemaFile)
 	s.Definition = definition(*s)
 }

@@ -41,6 +41,14 @@ type Reply struct {
 
 // Run makes the call.
 func (c Call) Run(ctx context.Context) (Reply, error) {
+	r, err := c.run(ctx)
+	if most := c.Process.Limits.OutputKB << 10; err == nil && most > 0 && len(r.Output) > most {
+		return Reply{Uncertain: true}, runner.TooLarge(most) // a server's reply; the runner has stopped a command
+	}
+	return r, err
+}
+
+func (c Call) run(ctx context.Context) (Reply, error) {
 	switch {
 	case c.HTTP != nil:
 		return c.request(ctx)

@@ -1,7 +1,6 @@
 package leaf
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,13 +29,11 @@ type turn struct {
 	// Fault says why the choice cannot be carried out.
 	Fault string `json:"fault,omitempty"`
 	Done  bool   `json:"done,omitzero"`
-	// Acted is the turn whose slot holds the effect that this one had, or asked for again.
-	Acted int `json:"acted,omitzero"`
+	// Effect counts the times that its call has taken effect, if it did in this turn.
+	Effect int `json:"effect,omitzero"`
 }
 
-func (t turn) repeats(other turn) bool {
-	return t.Tool == other.Tool && bytes.Equal(t.Arguments, other.Arguments)
-}
+func (t turn) call() string { return t.Tool + string(t.Arguments) }
 
 // agent is a model step that works through tools.
 type agent struct {
@@ -47,18 +44,19 @@ type agent struct {
 	// number and previous are this turn's number, and the turn before it.
 	number   int
 	previous turn
+	effects  map[string]int
 	finished bool
 }
 
 func runAgent(ctx context.Context, c Call) (Result, error) {
 	client, err := c.App.Client(c.Definition.Model.Use)
-	a := &agent{Call: c, client: client, tools: c.offered()}
+	a := &agent{Call: c, client: client, tools: c.offered(), effects: map[string]int{}}
 	for same := 0; err == nil && !a.finished; {
 		if a.number++; a.number > c.Definition.Model.Turns {
 			return a.result, fmt.Errorf("its budget of %d turns is spent; raise turns, or narrow the task", c.Definition.Model.Turns)
 		}
 		var t turn
-		if t, err = a.choose(ctx); !t.repeats(a.previous) {
+		if t, err = a.choose(ctx); t.call() != a.previous.call() {
 			same = 0
 		}
 		if same++; err == nil && same == stuck {
@@ -67,7 +65,7 @@ func runAgent(ctx context.Context, c Call) (Result, error) {
 		if err == nil && !t.Done {
 			err = a.carryOut(ctx, &t)
 		}
-		a.previous = t
+		a.previous, a.effects[t.call()] = t, max(t.Effect, a.effects[t.call()])
 	}
 	a.result.Product.Source = record.Model
 	return a.result, err
@@ -140,15 +138,24 @@ func (a *agent) dispatch(ctx context.Context, t *turn) (record.Fact, error) {
 	return a.builtIn(ctx, *t)
 }
 
-// act gives a call that repeats the last one's effect that action again, in place of a second effect.
+// act names an action by its call, and by how often that call has had its effect in this cycle. So a later cycle
+// finds the effects of an earlier one, and a call that repeats the turn before is given that turn's action.
 func (a *agent) act(ctx context.Context, tool *app.Tool, t *turn) (record.Fact, error) {
-	number := a.number
-	if t.repeats(a.previous) && a.previous.Acted > 0 {
-		number = a.previous.Acted
+	slot := a.slot().Within("read")
+	if !tool.ReadOnly {
+		number := a.effects[t.call()]
+		if t.call() == a.previous.call() && a.previous.Effect > 0 {
+			number--
+		}
+		slot, t.Effect = a.Slot.Within(t.call(), number), number+1
 	}
-	done, err := toolloop.Run(ctx, a.Lease, toolloop.Call{Slot: a.Slot.Within("action ", number), Tool: tool, Arguments: t.Arguments})
-	if done.State == toolloop.Committed && !tool.ReadOnly {
-		t.Acted = number
+	done, err := toolloop.Run(ctx, a.Lease, toolloop.Call{Slot: slot, Tool: tool, Arguments: t.Arguments, Retry: true})
+	if done.State != toolloop.Committed {
+		t.Effect = 0
 	}
-	return done.Fact(), err
+	f := done.Fact()
+	if done.Repeated {
+		f.Text = "Done already, and not run again. " + f.Text
+	}
+	return f, err
 }

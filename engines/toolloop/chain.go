@@ -26,6 +26,8 @@ type Call struct {
 	dossier.Slot
 	Tool      *app.Tool
 	Arguments record.JSON
+	// Retry lets it try a failure again within a cycle.
+	Retry bool
 }
 
 // Result is an action that has ended, well or not.
@@ -78,7 +80,7 @@ func Run(ctx context.Context, lease *dossier.Lease, c Call) (r Result, err error
 // may try a failure again, or act on other arguments, but never has the same effect twice.
 func (a *acting) answers(c Call) bool {
 	same := a.Tool == c.Tool.Name && a.InputHash == hash(c.Arguments)
-	return a.ended() && !a.Again && (a.Cycle == c.Cycle || same && a.State == Committed && !c.Tool.ReadOnly)
+	return a.ended() && !a.Again && (a.Cycle == c.Cycle && !c.Retry || same && a.State == Committed && !c.Tool.ReadOnly)
 }
 
 func (a *acting) perform(ctx context.Context, arguments record.JSON) error {

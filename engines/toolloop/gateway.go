@@ -41,7 +41,7 @@ func Serve(ctx context.Context, caller *dossier.Service, o Outside) (r Result, e
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer context.AfterFunc(lease.Context(), func() { stop(context.Cause(lease.Context())) })()
-	r, err = Run(ctx, lease, Call{dossier.Slot{Step: o.Tool.Name, Cycle: 1}, o.Tool, o.Arguments})
+	r, err = Run(ctx, lease, Call{Slot: dossier.Slot{Step: o.Tool.Name, Cycle: 1}, Tool: o.Tool, Arguments: o.Arguments})
 	switch {
 	case err != nil:
 		return r, err
