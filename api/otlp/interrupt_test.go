@@ -17,9 +17,9 @@ func TestWhetherARunWaitsDoesNotDependOnOrder(t *testing.T) {
 		spans []string
 		want  string
 	}{
-		"an interrupt":             {[]string{interrupt}, "deferred false unknown"},
-		"after a round that ran":   {[]string{node(1, "b"), interrupt}, "deferred false unknown"},
-		"beside a run that passes": {[]string{interrupt, node(3, "b")}, "deferred false unknown"},
+		"an interrupt":             {[]string{interrupt}, "deferred false deferred"},
+		"after a round that ran":   {[]string{node(1, "b"), interrupt}, "deferred false deferred"},
+		"beside a run that passes": {[]string{interrupt, node(3, "b")}, "deferred false deferred"},
 		"resumed within the trace": {[]string{interrupt, node(3, "a")}, "ok true ok"},
 	} {
 		t.Run(name, func(t *testing.T) {
