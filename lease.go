@@ -137,7 +137,7 @@ func (l *Lease) renew() {
 		case <-time.After(renewInterval):
 		}
 		// One that fails is tried again, and the next commit reports a fault that lasts.
-		_ = l.write(l.ctx, l.service.db.WriteUnsynced, func(tx *db.Tx, _ *db.Scope) error { return l.extend(tx, l.ctx.Err() != nil) })
+		_ = l.write(l.ctx, l.service.db.WriteUnsynced, func(tx *db.Tx, _ *db.Scope) error { return l.extend(tx, errors.Is(context.Cause(l.ctx), ErrCancelled)) })
 	}
 }
 

@@ -80,7 +80,7 @@ func (c *core) describeRun(tx *db.Tx, place record.Place, t *ledger.Trace) (Run,
 	held, err := c.held(tx, row)
 	if held {
 		run.State = Running
-	} else if err == nil && (run.State == Interrupted || run.State == Stopped) {
+	} else if err == nil && (run.State == Interrupted || run.State == Stopped && !row.cancelled) {
 		var waits bool
 		if waits, err = waitsForHuman(tx, t.Ref); waits {
 			run.State = Waiting

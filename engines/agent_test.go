@@ -126,3 +126,11 @@ func TestAnAgentRepeatsAnEffectOnlyWhereItMeansTo(t *testing.T) {
 	equal(t, r.run("run", dossier.Passed).Cycle, 2)
 	equal(t, r.file("out"), "aba")
 }
+
+func TestATruthOfTheScopeIsASourceUnlessAModelSaidIt(t *testing.T) {
+	r, model := agentRig(t, ", sourced: [v]", "", finishing("7", `"guessed"`, "guessed"), finishing("19", `"vat"`, "vat"))
+	r.OK("POST /evidence/facts", `{"app": "test", "facts": [{"kind": "truth", "source": "model", "data": {"guessed": 7}}, {"kind": "truth", "source": "user", "data": {"vat": 19}}]}`)
+	r.run("run", dossier.Passed)
+	holds(t, model.Requests()[1].Prompt(), "is no source")
+	equal(t, r.product("run", "s"), `{"v":19}`)
+}

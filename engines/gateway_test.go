@@ -21,6 +21,7 @@ import (
 	"github.com/dossier/dossier/engines"
 	"github.com/dossier/dossier/engines/campaign"
 	"github.com/dossier/dossier/internal/servicetest"
+	"github.com/dossier/dossier/record"
 )
 
 type bearer string
@@ -91,7 +92,7 @@ func TestAServerGoesOnOnceItIsAnswered(t *testing.T) {
 	r.hosted()
 	r.OK("POST /runs", `{"app": "test", "trace": "run"}`)
 	follow := func() {
-		must(0, campaign.Follow(t.Context(), r.Service, named("run"), r.view("run").Trace.Ref, nil, func([]campaign.Event) error { return nil }))
+		must(0, campaign.Follow(t.Context(), r.Service, named("run"), record.Ref{}, nil, func([]campaign.Event) error { return nil }))
 	}
 	follow()
 	r.As(`{"role": "review"}`).OK("POST /questions/"+r.OK("GET /questions?app=test", "").Text("questions.0.ref")+"/answer", `{"yes": true}`)
@@ -100,6 +101,24 @@ func TestAServerGoesOnOnceItIsAnswered(t *testing.T) {
 		follow()
 	}
 	equal(t, r.OK("GET /actions?app=test&trace=run", "").Text("packages.*.action.state"), "committed")
+}
+
+func TestAnAnswerDoesNotResumeACancelledRun(t *testing.T) {
+	r := toolRig(t, writeTool(", approval: true")+writes("a")+"  slow: {command: [sleep, '20']}", appends)
+	host := r.hosted()
+	r.OK("POST /runs", `{"app": "test", "trace": "run"}`)
+	cancelled := false
+	must(0, campaign.Follow(t.Context(), r.Service, named("run"), record.Ref{}, nil, func([]campaign.Event) (err error) {
+		if !cancelled && len(r.questions()) > 0 {
+			_, err = r.CancelRun(t.Context(), named("run"))
+			cancelled = true
+		}
+		return err
+	}))
+	r.ended("run", dossier.Stopped)
+	r.OK("POST /questions/"+r.questions()[0].Ref.String()+"/answer", `{"yes": true}`)
+	host.Close()
+	r.ended("run", dossier.Stopped)
 }
 
 func echoServer() *sdk.Server {

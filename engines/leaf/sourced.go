@@ -77,13 +77,28 @@ func (a *agent) evidence(ctx context.Context, ref string) (record.JSON, error) {
 		return nil, err
 	}
 	f := e.Run.Last(func(f *ledger.Fact) bool { return f.Ref.String() == ref })
-	if f == nil || !a.isSource(f) {
+	if f == nil {
+		return a.standing(ctx, ref)
+	}
+	if !a.isSource(f) {
 		return nil, nil
 	}
 	if f.Kind == record.Call {
 		return f.Data, nil // its text has the model's own arguments
 	}
 	return app.ProductOf(f.Fact), nil
+}
+
+// standing gives a truth or an obligation of the whole scope, if it is the user's or the contract's.
+func (a *agent) standing(ctx context.Context, ref string) (record.JSON, error) {
+	found, err := a.Service.Lookup(ctx, dossier.RefRequest{Place: a.Place, Ref: ref})
+	if f, isFact := found.(*dossier.FactRecord); isFact && f.Trace == "" && f.Status == record.OK && (f.Source == record.User || f.Source == record.Contract) {
+		return app.ProductOf(f.Fact), nil
+	}
+	if record.CodeOf(err) != record.CodeInternalError {
+		return nil, nil
+	}
+	return nil, err
 }
 
 func (a *agent) isSource(f *ledger.Fact) bool {

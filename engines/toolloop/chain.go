@@ -62,10 +62,10 @@ func Run(ctx context.Context, lease *dossier.Lease, c Call) (r Result, err error
 	}
 	a := &acting{lease: lease, slot: c.Slot, tool: c.Tool}
 	found, err := lease.Entry(ctx, c.Slot, &a.Action)
-	if r.Repeated = found && a.ended() && a.answers(c); err == nil && found && !a.ended() {
+	if r.Repeated = a.answers(c); err == nil && found && !a.ended() {
 		err = a.recover(ctx)
 	}
-	if err == nil && !(found && a.answers(c)) {
+	if err == nil && !a.answers(c) {
 		err = a.perform(ctx, c.Arguments)
 	}
 	if err != nil {
