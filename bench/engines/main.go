@@ -133,15 +133,23 @@ func runDossier(ctx context.Context, dir string, steps int) (gaps []float64, err
 	if err != nil {
 		return nil, err
 	}
+	err = withRun(ctx, dir, a, func(run *campaign.Run) error { gaps, err = stepGaps(ctx, run, steps); return err })
+	return gaps, err
+}
+
+func withRun(ctx context.Context, dir string, a *app.App, use func(*campaign.Run) error) error {
 	s, err := dossier.Open(ctx, dossier.Options{Data: filepath.Join(dir, "data"), Embed: "none", Manual: true})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
 	run, err := campaign.Start(ctx, s, a, campaign.StartRequest{})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = use(run)
 	}
+	return errors.Join(err, s.Close())
+}
+
+func stepGaps(ctx context.Context, run *campaign.Run, steps int) (gaps []float64, err error) {
 	last := time.Now()
 	run.Leaves = func(*app.Step) leaf.Leaf {
 		return leaf.Leaf{Name: "nothing", Run: func(context.Context, leaf.Call) (leaf.Result, error) {

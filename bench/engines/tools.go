@@ -32,21 +32,13 @@ func runTools(ctx context.Context, dir string, calls int) (costs []float64, err 
 	if err := record.First(err, unloaded); err != nil {
 		return nil, err
 	}
-	s, err := dossier.Open(ctx, dossier.Options{Data: filepath.Join(dir, "data"), Embed: "none", Manual: true})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, s.Close()) }()
-	run, err := campaign.Start(ctx, s, a, campaign.StartRequest{})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, run.Release()) }()
 	costs = make([]float64, calls)
-	for i := 0; err == nil && i < calls; i++ {
-		costs[i], err = chainCost(ctx, run.Lease, a.Tools["save"], i)
-	}
-	return costs, err
+	return costs, withRun(ctx, dir, a, func(run *campaign.Run) (err error) {
+		for i := 0; err == nil && i < calls; i++ {
+			costs[i], err = chainCost(ctx, run.Lease, a.Tools["save"], i)
+		}
+		return errors.Join(err, run.Release())
+	})
 }
 
 func chainCost(ctx context.Context, lease *dossier.Lease, tool *app.Tool, i int) (float64, error) {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dossier/dossier/internal/llm/llmtest"
 )
 
 // example makes an example's folder the one that commands work on.
@@ -95,4 +97,19 @@ func TestThePriceListAsksAndProves(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.expect(1, argv("verify", file, "--signer", proof.Get("signer").Str), "was changed")
+}
+
+func TestThePriceListsAgentDoesTheSameJob(t *testing.T) {
+	s, dir := example(t, "pricelist", "python3")
+	const price = `{"sku": "MUG-02", "cents": 950}`
+	model := llmtest.Start(t, llmtest.Call("supplier_price", `{"sku": "MUG-02"}`), llmtest.Call("set_price", price),
+		llmtest.Call("finish", `{"output": `+price+`, "sources": {"cents": {"ref": "e1", "path": "cents"}}}`))
+	t.Setenv("OLLAMA_HOST", model.URL)
+	s.exits(6, "run --set agent=true --set sku=MUG-02", "agent waits for a human")
+	t.Setenv("DOSSIER_REVIEW_TOKEN", gjson.Get(s.expect(0, argv("token", "--role", "review", "--json")), "token").Str)
+	s.expect(0, argv("answer", gjson.Get(s.expect(0, argv("questions", "--json")), "questions.0.ref").Str, "--yes"))
+	s.expect(0, argv("resume"), "passed")
+	if list, err := os.ReadFile(filepath.Join(dir, "shop", "prices.json")); gjson.GetBytes(list, "MUG-02").Int() != 950 {
+		t.Errorf("the list is %s, %v", list, err)
+	}
 }
