@@ -8,7 +8,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -34,6 +36,14 @@ type DB struct {
 func Open(ctx context.Context, dir string) (*DB, error) {
 	path, err := filepath.Abs(filepath.Join(dir, File))
 	if err != nil {
+		return nil, err
+	}
+	// SQLite would let others read it, should the folder. Its log takes the same mode.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
 	address := fileURL(path, url.Values{"_pragma": {

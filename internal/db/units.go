@@ -34,17 +34,21 @@ func (tx *Tx) UnitByID(s *Scope, id string) (*record.StoredUnit, error) {
 	return first(tx.units(s, selectUnit+"AND id = $2", true, id))
 }
 
+// A statement costs as much as several rows. With a condition on id, SQLite would walk that index.
+const (
+	batchWidth  = 16
+	selectBatch = selectUnit + "AND num IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) AND text IS NOT NULL"
+)
+
 // UnitsByNum reads those of the units that are live, in any order.
 func (tx *Tx) UnitsByNum(s *Scope, nums []int64) iter.Seq2[*record.StoredUnit, error] {
-	const width = 16 // a statement costs as much as several rows
-	const query = selectUnit + "AND num IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) AND id IS NOT NULL"
 	return func(yield func(*record.StoredUnit, error) bool) {
-		for some := range slices.Chunk(nums, width) {
-			args := make(Args, width)
+		for some := range slices.Chunk(nums, batchWidth) {
+			args := make(Args, batchWidth)
 			for i := range args {
 				args[i] = some[min(i, len(some)-1)]
 			}
-			for u, err := range tx.units(s, query, true, args...) {
+			for u, err := range tx.units(s, selectBatch, true, args...) {
 				if !yield(u, err) {
 					return
 				}
