@@ -99,3 +99,44 @@ func TestEditShowsItsDifference(t *testing.T) {
 	p.wants("del", "ten ", "单位")
 	p.wants("ins", "two ", "货币")
 }
+
+// refuse has the page's nth call to a route answered with a problem.
+func (p tab) refuse(route string, nth, status int, detail string) {
+	p.Helper()
+	eval[bool](p, `((real, calls) => (window.fetch = async (url, options) => url.endsWith(%q) && ++calls === %d
+		? new Response(JSON.stringify({status: %d, detail: %q}), {status: %d, headers: {"Content-Type": "application/problem+json"}})
+		: real(url, options), true))(window.fetch.bind(window), 0)`, route, nth, status, detail, status)
+}
+
+func TestAConflictThatNobodyCausedIsShownAsItIs(t *testing.T) {
+	s := start(t)
+	proposeLessons(s)
+	p := signedIn(t, s)
+	p.sees(".lead", lessons[0])
+	p.refuse("/approve", 1, 409, "it cannot be approved now")
+	p.press("a")
+	p.sees("[role=alert]", "It cannot be approved now.")
+}
+
+func TestBulkDecisionReportsTheBatchesBeforeAFailure(t *testing.T) {
+	s := start(t)
+	proposeLessons(s)
+	p := signedIn(t, s)
+	p.refuse("golden/decisions", 2, 503, "the server is busy")
+	eval[bool](p, `import("./bulk.js").then(({bulk}) => {
+		const marks = bulk((ids) => { window.decided = ids.length; }), refusing = window.fetch;
+		window.fetch = async (url, options) => {
+			const reply = await refusing(url, options);
+			return reply.status === 503 || !url.endsWith("decisions") ? reply : Response.json({results: JSON.parse(options.body).decisions.map(({id}) => ({id, ok: true}))});
+		};
+		const boxes = Array.from({length: 1001}, (_, i) => Object.assign(marks.box({id: "c" + i, hash: "h", text: "t"}), {checked: true}));
+		boxes[0].dispatchEvent(new Event("change"));
+		marks.element.id = "many";
+		document.body.append(marks.element);
+		return true;
+	})`)
+	p.click("#many button", "Approve")
+	p.click("dialog button", "Approve 1,001 cards")
+	p.sees("dialog[open]", "1 card is still marked")
+	p.until("window.decided === 1000")
+}

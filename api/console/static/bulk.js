@@ -40,10 +40,20 @@ export function bulk(decided) {
 
   async function decide(cards, state) {
     const results = [];
-    for (let i = 0; i < cards.length; i += MOST) {
-      const decisions = cards.slice(i, i + MOST).map(({ id, hash }) => ({ id, hash, state }));
-      results.push(...(await post("golden/decisions", { decisions })).results);
+    try {
+      for (let i = 0; i < cards.length; i += MOST) {
+        const decisions = cards.slice(i, i + MOST).map(({ id, hash }) => ({ id, hash, state }));
+        results.push(...(await post("golden/decisions", { decisions })).results);
+      }
+    } catch (error) {
+      if (!results.length) throw error;
+      const unanswered = count(cards.length - results.length, "card is", "cards are");
+      dialog(`${unanswered} still marked`, () => h("p", sentence(`the first ${number(results.length)} went through, and then: ${error.message}`)));
     }
+    report(results, state);
+  }
+
+  function report(results, state) {
     const taken = results.filter((r) => r.ok), refused = results.filter((r) => !r.ok);
     decided(taken.map((r) => r.id));
     toast(sentence(`${state} ${count(taken.length, "card")}`));

@@ -24,18 +24,19 @@ export const cardTitle = (card) => start(card.title || card.text);
 /** cardDetail tells the queue of each version that it reads, and of each change that it makes. */
 export async function cardDetail(id, queue) {
   const element = h("div.card");
-  async function load(overtaken) {
+  async function load(read, refusal) {
     const card = await get(at`golden/cards/${id}`);
     queue.read(card);
-    return fill(element, article(card, overtaken && notice("bad", overtaking(card, overtaken))), caller.may_review && decisions(card, queue, load));
+    return fill(element, article(card, refusal && notice("bad", conflict(card, read, refusal))), caller.may_review && decisions(card, queue, load));
   }
   return load();
 }
 
-/** overtaking says who got to a card first. */
-function overtaking(card, read) {
+/** conflict says who got to a card first, if anyone did, and else what the server said. */
+function conflict(card, read, refusal) {
   const review = card.reviews.at(-1);
   if (card.hash !== read.hash) return `${card.author} edited this card while you read it. Nothing was decided; this is the new version.`;
+  if (card.reviews.length === read.reviews.length) return sentence(refusal.message);
   return `${review.reviewer} ${review.state} this card first. Your decision was not recorded.`;
 }
 
@@ -124,7 +125,7 @@ function decisions(card, queue, load) {
       if (after.bundles?.length) listUses(after.bundles);
     } catch (error) {
       if (error.status !== 409) throw error;
-      await load(card);
+      await load(card, error);
     }
   }
 
