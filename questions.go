@@ -113,9 +113,10 @@ func (a asked) lapsed(now record.Time) bool {
 	return a.Kind == AskApprove && a.Answer != nil && now.Std().Sub(a.Answer.Time.Std()) > ApprovalLife
 }
 
-// waiting joins the questions that stand: not erased, and in the present cycle of a run that has not ended.
+// waiting joins the questions that stand: not erased, and in the present cycle of a run that has not ended and is not cancelled.
 const waiting = ` FROM entries e JOIN facts f ON f.scope = e.scope AND f.num = e.fact JOIN traces t ON t.scope = e.scope AND t.num = e.trace
-	WHERE e.scope = $1 AND e.waits AND f.body IS NOT NULL AND f.cycle = t.cycle AND (NOT t.closed OR t.status = 'unknown') `
+	JOIN runs r ON r.scope = e.scope AND r.trace = e.trace
+	WHERE e.scope = $1 AND e.waits AND NOT r.cancelled AND f.body IS NOT NULL AND f.cycle = t.cycle AND (NOT t.closed OR t.status = 'unknown') `
 
 func waitsForHuman(tx *db.Tx, trace record.Ref) (bool, error) {
 	return tx.Get("SELECT e.fact"+waiting+"AND e.trace = $2 LIMIT 1", db.Args{trace.Scope, trace.Num}, new(int64))
@@ -172,7 +173,7 @@ func (s *Service) question(tx *db.Tx, req RefRequest) (q Question, err error) {
 		return q, record.First(err, record.Refuse(record.CodeNotFound, "ref", "is not a question; see the list of those that wait"))
 	}
 	if waits, err := tx.Get("SELECT e.fact"+waiting+"AND e.fact = $2", db.Args{f.Ref.Scope, f.Ref.Num}, new(int64)); !waits {
-		return q, record.First(err, record.Refuse(record.CodeConflict, "ref", "waits no longer: it was answered, its subject changed, or its run ended; see the list of those that wait"))
+		return q, record.First(err, record.Refuse(record.CodeConflict, "ref", "waits no longer: it was answered, its subject changed, or its run ended or was cancelled; see the list of those that wait"))
 	}
 	return Question{Ref: f.Ref, Place: f.Place, Trace: f.Trace, Step: f.Step, Time: f.Time, Ask: askedIn(&f.StoredFact).Ask}, nil
 }

@@ -26,13 +26,13 @@ const (
 	Stopped     RunState = "stopped"
 )
 
-var closedAs = map[record.Status]RunState{record.OK: Passed, record.Failed: Halted, record.Rejected: Negative, record.Unknown: Stopped}
+var closedAs = map[record.Status]RunState{record.OK: Passed, record.Failed: Halted, record.Rejected: Negative}
 
 // Run is a trace that the engines run.
 type Run struct {
 	record.Place
 	record.Trace
-	State RunState `json:"state" enum:"running,interrupted,waiting,passed,halted,negative,stopped" doc:"waiting is for a human. negative is a failure that the app declares final. stopped is cancelled, or idle for a day."`
+	State RunState `json:"state" enum:"running,interrupted,waiting,passed,halted,negative,stopped" doc:"waiting is for a human. negative is a failure that the app declares final. stopped is cancelled."`
 }
 
 // runRow says who holds a run.
@@ -78,9 +78,13 @@ func (c *core) describeRun(tx *db.Tx, place record.Place, t *ledger.Trace) (Run,
 	}
 	run := Run{place, t.Trace, cmp.Or(closedAs[t.Status], Interrupted)}
 	held, err := c.held(tx, row)
-	if held {
+	switch {
+	case held:
 		run.State = Running
-	} else if err == nil && (run.State == Interrupted || run.State == Stopped && !row.cancelled) {
+	case err != nil || run.State != Interrupted:
+	case row.cancelled:
+		run.State = Stopped
+	default:
 		var waits bool
 		if waits, err = waitsForHuman(tx, t.Ref); waits {
 			run.State = Waiting
@@ -166,23 +170,41 @@ func (s *Service) takeRun(ctx context.Context, req TraceRequest, gateway bool) (
 	return lease, err
 }
 
-// CancelRun asks the process that holds a run to stop it, which it does within a second.
+// Cancellation is the outcome of a run that was cancelled.
+func Cancellation() record.Fact {
+	return record.Fact{Kind: record.Outcome, Status: record.Unknown, Text: "Cancelled."}
+}
+
+// CancelRun stops a run that has not ended: at once, or within a second if a process holds it.
+// Its questions wait no longer, until it is resumed.
 func (s *Service) CancelRun(ctx context.Context, req TraceRequest) (out Run, err error) {
 	if err := record.First(s.authorise(&req.Place, Write), req.check()); err != nil {
 		return out, err
 	}
+	defer s.chores.wake()
 	err = s.inScope(ctx, req.Place, func(tx *db.Tx, scope *db.Scope) error {
-		return s.inRun(tx, req, func(run Run, _ *runRow) error {
-			if out = run; run.State != Running {
-				return record.Refuse(record.CodeConflict, "trace", "is %s, so there is nothing to cancel", run.State)
-			}
-			if err := tx.Exec("UPDATE runs SET cancelled = $3 WHERE scope = $1 AND trace = $2", scope.ID, run.Ref.Num, true); err != nil {
-				return err
-			}
-			return s.audit(tx, scope, "run.cancelled", audit.Payload{"trace": run.Ref})
-		})
+		if err := s.inRun(tx, req, func(run Run, _ *runRow) error { return s.cancel(tx, scope, run) }); err != nil {
+			return err
+		}
+		return s.inRun(tx, req, func(run Run, _ *runRow) error { out = run; return nil })
 	})
 	return out, err
+}
+
+func (s *Service) cancel(tx *db.Tx, scope *db.Scope, run Run) error {
+	switch run.State {
+	case Running: // its holder records the outcome
+	case Waiting, Interrupted:
+		if _, err := s.appendOwn(tx, scope, run.Name, []record.Fact{Cancellation()}); err != nil {
+			return err
+		}
+	default:
+		return record.Refuse(record.CodeConflict, "trace", "is %s, so there is nothing to cancel", run.State)
+	}
+	if err := tx.Exec("UPDATE runs SET cancelled = $3 WHERE scope = $1 AND trace = $2", scope.ID, run.Ref.Num, true); err != nil {
+		return err
+	}
+	return s.audit(tx, scope, "run.cancelled", audit.Payload{"trace": run.Ref})
 }
 
 // Run says where a run stands.

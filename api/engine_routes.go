@@ -15,7 +15,7 @@ var engineRoutes = []route{
 	to("POST", "/runs", "startRun", "Start a run of an app that the server was given", hosted((*engines.Host).Start)),
 	to("GET", "/runs", "listRuns", "List a scope's runs, the latest first", (*service).Runs),
 	to("POST", "/runs/resume", "resumeRun", "Take up a run that was interrupted, cancelled, halted or waiting", hosted((*engines.Host).Resume)),
-	to("POST", "/runs/cancel", "cancelRun", "Ask a run to stop", (*service).CancelRun),
+	to("POST", "/runs/cancel", "cancelRun", "Stop a run that is running, waiting or interrupted", (*service).CancelRun),
 	to("GET", "/runs/report", "reportRun", "Say how a run went", func(s *service, ctx context.Context, req dossier.TraceRequest) (campaign.Report, error) {
 		return campaign.Describe(ctx, s, req)
 	}),

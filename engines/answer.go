@@ -29,28 +29,19 @@ func Answer(ctx context.Context, reviewer *dossier.Service, req dossier.AnswerRe
 
 // Answer records an answer, and takes its run up again if the host has its app.
 func (h *Host) Answer(ctx context.Context, reviewer *dossier.Service, req dossier.AnswerRequest) (dossier.Question, error) {
-	q, err := reviewer.Question(ctx, req.RefRequest)
-	if err != nil || h.apps[q.App] == nil {
-		return Answer(ctx, reviewer, req)
-	}
-	trace := dossier.TraceRequest{Place: q.Place, Trace: q.Trace}
-	before, err := reviewer.Run(ctx, trace)
-	if err == nil {
-		q, err = Answer(ctx, reviewer, req)
-	}
-	if err == nil {
-		h.waking.Go(func() { h.wake(trace, before.State == dossier.Waiting) })
+	q, err := Answer(ctx, reviewer, req)
+	if err == nil && h.apps[q.App] != nil {
+		h.waking.Go(func() { h.wake(dossier.TraceRequest{Place: q.Place, Trace: q.Trace}) })
 	}
 	return q, err
 }
 
 // wake first waits for any holder to let go, as that one may have looked before the answer came.
 // It acts as the operator, since a reviewer may not write. A run that was cancelled stays so.
-func (h *Host) wake(req dossier.TraceRequest, waited bool) {
+func (h *Host) wake(req dossier.TraceRequest) {
 	err := campaign.Follow(h.ctx, h.operator, req, record.Ref{}, nil, func([]campaign.Event) error { return nil })
 	run, unread := h.operator.Run(h.ctx, req)
-	// One that was cancelled and then resumed reads as stopped again once its last question is answered.
-	ready := run.State == dossier.Waiting || run.State == dossier.Interrupted || run.State == dossier.Stopped && waited
+	ready := run.State == dossier.Waiting || run.State == dossier.Interrupted
 	if err = record.First(err, unread); err == nil && ready {
 		_, err = h.Resume(h.ctx, h.operator, req)
 	}

@@ -103,22 +103,19 @@ func TestAServerGoesOnOnceItIsAnswered(t *testing.T) {
 	equal(t, r.OK("GET /actions?app=test&trace=run", "").Text("packages.*.action.state"), "committed")
 }
 
-func TestAnAnswerDoesNotResumeACancelledRun(t *testing.T) {
-	r := toolRig(t, writeTool(", approval: true")+writes("a")+"  slow: {command: [sleep, '20']}", appends)
-	host := r.hosted()
-	r.OK("POST /runs", `{"app": "test", "trace": "run"}`)
-	cancelled := false
-	must(0, campaign.Follow(t.Context(), r.Service, named("run"), record.Ref{}, nil, func([]campaign.Event) (err error) {
-		if !cancelled && len(r.questions()) > 0 {
-			_, err = r.CancelRun(t.Context(), named("run"))
-			cancelled = true
-		}
-		return err
-	}))
-	r.ended("run", dossier.Stopped)
-	r.OK("POST /questions/"+r.questions()[0].Ref.String()+"/answer", `{"yes": true}`)
-	host.Close()
-	r.ended("run", dossier.Stopped)
+func TestACancelledRunAsksNothingUntilItIsResumed(t *testing.T) {
+	r := toolRig(t, writeTool(", approval: true")+writes("a"), appends)
+	r.run("run", dossier.Waiting)
+	ref := r.questions()[0].Ref
+	equal(t, r.OK("POST /runs/cancel", `{"app": "test", "trace": "run"}`).Text("state"), "stopped")
+	equal(t, len(r.questions()), 0)
+	equal(t, r.Call("POST /questions/"+ref.String()+"/answer", `{"yes": true}`).Status, http.StatusConflict)
+	r.goOn("run", dossier.Waiting)
+	r.answer("yes")
+	equal(t, must(r.Run(t.Context(), named("run"))).State, dossier.Interrupted)
+	equal(t, must(r.CancelRun(t.Context(), named("run"))).State, dossier.Stopped)
+	r.goOn("run", dossier.Passed)
+	equal(t, r.file("out"), "a")
 }
 
 func echoServer() *sdk.Server {

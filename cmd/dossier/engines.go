@@ -14,6 +14,7 @@ type engineCommands struct {
 	Lint   lintCommand   `cmd:"" help:"Check an app's folder."`
 	Start  runCommand    `cmd:"" name:"run" help:"Run an app, and go back to the cause of any failure."`
 	Resume resumeCommand `cmd:"" help:"Take up a run that was interrupted, halted or waiting."`
+	Cancel cancelCommand `cmd:"" help:"Stop a run that is running, waiting or interrupted."`
 	Runs   runsCommand   `cmd:"" help:"List an app's runs."`
 	Report reportCommand `cmd:"" help:"Say what failed in a run, what caused it, and what fixed it before."`
 	Replay replayCommand `cmd:"" help:"Make a run's decisions again from its facts, and show any difference."`

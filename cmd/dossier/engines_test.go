@@ -78,6 +78,9 @@ func TestTheColdChainsExitCodes(t *testing.T) {
 func TestThePriceListAsksAndProves(t *testing.T) {
 	s, dir := example(t, "pricelist", "python3")
 	s.exits(6, "run", "dossier questions")
+	s.expect(0, argv("cancel"), "is cancelled")
+	s.expect(0, argv("questions"), "No question waits")
+	s.exits(6, "resume", "dossier questions")
 	ref := gjson.Get(s.expect(0, argv("questions", "--json"), `"cents": 495`), "questions.0.ref").Str
 	s.expect(1, argv("answer", ref, "--yes"), "only a reviewer")
 	token := func(role string) string {

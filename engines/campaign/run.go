@@ -145,7 +145,7 @@ func (r *Run) Finish(ctx context.Context) (err error) {
 		over, err = r.cycle(ctx)
 	}
 	if err != nil && errors.Is(context.Cause(r.Context()), dossier.ErrCancelled) {
-		return r.Commit(ctx, record.Fact{Kind: record.Outcome, Status: record.Unknown, Text: "Cancelled."})
+		return r.Commit(ctx, dossier.Cancellation())
 	}
 	return err
 }
