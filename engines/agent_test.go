@@ -7,11 +7,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/dossier/dossier"
+	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/engines/campaign"
 	"github.com/dossier/dossier/internal/llm/llmtest"
+	"github.com/dossier/dossier/record"
 )
 
 // agentRig has a step s with the keys given, and then any other steps.
@@ -125,6 +128,30 @@ func TestAnAgentRepeatsAnEffectOnlyWhereItMeansTo(t *testing.T) {
 		"text.json", textSchema, "t.sh", appends, "p.md", "Do the job.")
 	equal(t, r.run("run", dossier.Passed).Cycle, 2)
 	equal(t, r.file("out"), "aba")
+}
+
+func TestAnAgentDoesNotRepeatAFailureBlindly(t *testing.T) {
+	a := llmtest.Call("write", `{"text": "a"}`)
+	model := llmtest.Start(t, a, a, llmtest.Call("finish", `{"output": "done"}`))
+	r := newRig(t, modelAt(model)+writeTool("")+"steps: {s: {model: {use: m, prompt: p.md, tools: [write]}}}",
+		"text.json", textSchema, "t.sh", appends+"; exit 1", "p.md", "Do the job.")
+	r.run("run", dossier.Waiting)
+	r.answer("yes")
+	r.goOn("run", dossier.Passed)
+	equal(t, r.file("out"), "a")
+}
+
+func TestAModelsOwnQuestionIsNoSourceOnceItIsAnswered(t *testing.T) {
+	var answered atomic.Value
+	citing := llmtest.Turn{From: func(llmtest.Request) llmtest.Turn {
+		return llmtest.Call("finish", fmt.Sprintf(`{"output": {"v": "499"}, "sources": {"v": {"ref": %q, "path": "text"}}}`, answered.Load()))
+	}}
+	r, _ := agentRig(t, ", sourced: [v]", "", llmtest.Call("ask_human", `{"question": "499"}`), citing, finishing("87", "a person answered", ""))
+	r.run("run", dossier.Waiting)
+	r.answer("87")
+	answered.Store(r.view("run").Last(func(f *ledger.Fact) bool { return f.Source == record.User }).Ref.String())
+	r.goOn("run", dossier.Passed)
+	equal(t, r.product("run", "s"), `{"v":87}`)
 }
 
 func TestATruthOfTheScopeIsASourceUnlessAModelSaidIt(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -131,6 +132,46 @@ func TestARerouteDoesNotRepeatAnEffect(t *testing.T) {
 	equal(t, r.file("out"), "a")
 }
 
+func TestArgumentsThatComeBackDoNotRepeatTheirEffect(t *testing.T) {
+	r := toolRig(t, "routes: [{times: 2}]\n"+writeTool("")+`steps:
+  s: {tool: write, input: '{text: cycle == 2 ? "b" : "a"}', checks: {third: cycle == 3}}`, appends)
+	equal(t, r.run("run", dossier.Passed).Cycle, 3)
+	equal(t, r.file("out"), "ab")
+	equal(t, len(r.actions("run")), 2)
+}
+
+func TestAFailureThatMayHaveHadItsEffectIsNotRepeatedBlindly(t *testing.T) {
+	for name, c := range map[string]struct{ routes, keys, script string }{
+		"a reroute":            {"", "", appends + "; exit 1"},
+		"a resume":             {haltAtOnce, "", appends + "; exit 1"},
+		"a timeout":            {"", ", timeout: 500ms", appends + "; sleep 20"},
+		"an idle probe":        {"", `, probes: {p: {command: ["true"]}}`, appends + "; exit 1"},
+		"a probe of its reply": {"", `, probes: {p: {that: output == "ok"}}`, appends + "; echo no"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := toolRig(t, c.routes+writeTool(c.keys)+writes("a"), c.script)
+			if c.routes == "" {
+				r.run("run", dossier.Waiting)
+			} else {
+				r.run("run", dossier.Halted)
+			}
+			r.goOn("run", dossier.Waiting)
+			equal(t, r.file("out"), "a")
+			r.write(c.routes+writeTool(c.keys)+writes("a"), "t.sh", appends+"; echo ok")
+			r.answer("no")
+			r.goOn("run", dossier.Passed)
+			equal(t, r.file("out"), "aa")
+			equal(t, r.actions("run")[0].Attempt, 2)
+		})
+	}
+}
+
+func TestAFailureThatAProbeShowsToBeCleanIsTriedAgain(t *testing.T) {
+	r := toolRig(t, writeTool(fileProbe)+writes("a"), "test -f tried || { touch tried; exit 1; }; "+appends)
+	equal(t, r.run("run", dossier.Passed).Cycle, 2)
+	equal(t, r.file("out"), "a")
+}
+
 func TestAnApprovalBindsToItsArgumentsForADay(t *testing.T) {
 	r := toolRig(t, writeTool(", approval: true")+writes("a"), appends)
 	r.run("run", dossier.Waiting)
@@ -222,4 +263,25 @@ func TestHumansGiveValuesAndVerify(t *testing.T) {
 	equal(t, r.As(`{"role": "review", "app": "other"}`).Call("POST /questions/"+r.questions()[0].Ref.String()+"/answer", `{"yes": true}`).Status, http.StatusNotFound)
 	r.answer("yes")
 	r.goOn("run", dossier.Passed)
+}
+
+func TestACommandRunsInTheFolderThatItDeclares(t *testing.T) {
+	elsewhere := t.TempDir()
+	r := toolRig(t, fmt.Sprintf(`steps:
+  named: {command: [sh, t.sh], folder: %q}
+  own: {command: [sh, t.sh], scratch: true, for_each: 1..2}`, elsewhere), "test ! -f mine && touch mine && pwd")
+	r.run("run", dossier.Passed)
+	must(os.Stat(filepath.Join(elsewhere, "mine")))
+	var folders []string
+	must(0, json.Unmarshal([]byte(r.product("run", "own")), &folders))
+	equal(t, folders[0] == folders[1], false)
+	_, err := os.Stat(folders[0])
+	equal(t, os.IsNotExist(err), true)
+}
+
+func TestAStepsBundleShowsNoCheckpoint(t *testing.T) {
+	r := toolRig(t, "parallel: 1\n"+writeTool(", approval: true")+writes("a")+"  other: {command: [cat], input: bundle}", appends)
+	r.run("run", dossier.Waiting)
+	holds(t, r.product("run", "other"), "Run test.")
+	equal(t, strings.Contains(r.product("run", "other"), "checkpoint"), false)
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr"
 
@@ -142,6 +143,9 @@ func checkName(name string) error {
 func checkVariable(name string) error {
 	if !variableName.MatchString(name) || redact.Text(name) != name {
 		return record.Invalid("", "is not the name of an environment variable; give the name, such as API_KEY, and never the value")
+	}
+	if strings.EqualFold(name, "DOSSIER_REVIEW_TOKEN") { // Windows ignores the case
+		return record.Invalid("", "would let a run answer its own questions; remove it")
 	}
 	return nil
 }

@@ -63,6 +63,21 @@ func (l loader) checkStep(s *Step) {
 	}
 	s.Schema = l.loadSchema(s.path, s.SchemaFile)
 	s.Definition = definition(*s)
+	l.placeStep(s)
+}
+
+// placeStep comes after the definition, which must not change when the app's folder is moved.
+func (l loader) placeStep(s *Step) {
+	switch {
+	case s.Folder == "" && !s.Scratch:
+	case !s.Local():
+		l.report(s.path, "has a folder or scratch, and starts no command; remove that key")
+	case s.Folder != "" && s.Scratch:
+		l.report(s.path, "has both folder and scratch; keep one")
+	default:
+		l.anchor(s.Target)
+	}
+	s.Folder = l.folder(s.path+".folder", s.Folder)
 }
 
 func (l loader) checkLeaf(s *Step, known names) {

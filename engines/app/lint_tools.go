@@ -40,8 +40,8 @@ func (l loader) checkTool(path string, t *Tool) {
 	settings = settings.Over(l.Settings.Over(defaults))
 	t.Timeout, t.Env, t.Limits = settings.Timeout, settings.Env, settings.Limits
 	known := names{"arguments": l.loadArguments(path, t), "action": nil}
-	t.Definition = digest(t.Invocation, t.Folder, t.Probes, t.ReadOnly)
-	l.checkFolder(path+".folder", t)
+	t.Definition = digest(t.Invocation, t.Folder, t.Probes, t.Undo, t.Env, t.ReadOnly)
+	t.Folder = l.folder(path+".folder", t.Folder)
 	l.checkInvocation(path, &t.Invocation, known)
 	if t.Undo != nil {
 		l.checkInvocation(path+".undo", t.Undo, known)
@@ -78,14 +78,16 @@ func (l loader) loadArguments(path string, t *Tool) []string {
 	return keys(schema.Properties)
 }
 
-func (l loader) checkFolder(path string, t *Tool) {
-	named := t.Folder
+// folder gives the absolute path of a working folder.
+func (l loader) folder(path, named string) string {
+	absolute := named
 	if !filepath.IsAbs(named) {
-		t.Folder = filepath.Join(l.Dir, named)
+		absolute = filepath.Join(l.Dir, named)
 	}
-	if info, err := os.Stat(t.Folder); err != nil || !info.IsDir() {
+	if info, err := os.Stat(absolute); err != nil || !info.IsDir() {
 		l.report(path, "names %s, which is not a folder; make it, or correct the path", named)
 	}
+	return absolute
 }
 
 func (l loader) checkInvocation(path string, i *Invocation, known names) {
@@ -103,13 +105,15 @@ func (l loader) checkInvocation(path string, i *Invocation, known names) {
 		l.note(element(path+".args", n), record.Require("", i.Args[n].Source))
 		l.compile(element(path+".args", n), &i.Args[n], known)
 	}
-	if l.anchor(i.Command); i.MCP != nil {
-		l.anchor(i.MCP.Command)
-	}
+	l.anchor(i.Target)
 }
 
 // anchor lets a command find its program and its script from any working folder.
-func (l loader) anchor(argv []string) {
+func (l loader) anchor(t Target) {
+	argv := t.Command
+	if t.MCP != nil {
+		argv = t.MCP.Command
+	}
 	for i, word := range argv[:min(2, len(argv))] {
 		if !filepath.IsAbs(word) && (i == 0 && strings.ContainsAny(word, `/\`) || i == 1 && script.MatchString(word)) {
 			argv[i] = filepath.Join(l.Dir, word)

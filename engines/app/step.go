@@ -31,6 +31,10 @@ type Step struct {
 	Human *Human  `json:"human,omitempty"`
 	Steps []*Step `json:"steps,omitempty"`
 
+	// Folder is where its command runs, and once loaded an absolute path. Scratch gives each call an empty one of its own.
+	Folder  string `json:"folder,omitempty"`
+	Scratch bool   `json:"scratch,omitzero"`
+
 	// Askable lets a request in words choose it as a goal.
 	Askable bool `json:"askable,omitzero"`
 
@@ -123,9 +127,6 @@ func (s Settings) check() error {
 	for i, name := range s.Env {
 		if err := checkVariable(name); err != nil {
 			return record.At("env", i, err)
-		}
-		if name == "DOSSIER_REVIEW_TOKEN" {
-			return record.At("env", i, record.Invalid("", "would let a command answer its own run's questions; remove it"))
 		}
 	}
 	if p, ok := errors.AsType[*record.Problem](s.Limits.Check(runtime.GOOS)); ok {

@@ -70,7 +70,7 @@ func (c Call) request(ctx context.Context) (r Reply, err error) {
 	r.Code, r.Log = response.StatusCode, fmt.Sprintf("%s %s: %s", request.Method, request.URL.Path, response.Status)
 	if r.Code/100 != 2 {
 		// Only a 4xx says that nothing was done: a redirect may follow an effect, and a 5xx may hide one.
-		return Reply{r.Output, runner.Tail(r.Output), r.Code, r.Code/100 != 4}, errors.New(r.Log)
+		return Reply{Output: r.Output, Log: runner.Tail(r.Output), Code: r.Code, Uncertain: r.Code/100 != 4}, errors.New(r.Log)
 	}
 	return r, nil
 }

@@ -37,6 +37,8 @@ type Reply struct {
 	Code int
 	// Uncertain says that the call began, and gave no verdict.
 	Uncertain bool
+	// Midway says that it reported a failure, which may have come after an effect.
+	Midway bool
 }
 
 // Run makes the call.
@@ -60,7 +62,7 @@ func (c Call) run(ctx context.Context) (Reply, error) {
 	if err != nil && r.Log == "" && !r.Stopped {
 		r.Log = runner.Tail(r.Output) // test runners and compilers report there
 	}
-	return Reply{r.Output, r.Log, r.ExitCode, r.Stopped}, err
+	return Reply{Output: r.Output, Log: r.Log, Code: r.ExitCode, Uncertain: r.Stopped, Midway: r.ExitCode > 0}, err
 }
 
 func (c Call) start(ctx context.Context, argv []string) (runner.Result, error) {

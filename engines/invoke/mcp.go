@@ -84,7 +84,7 @@ func replyOf(result *sdk.CallToolResult) (r Reply, err error) {
 		}
 	}
 	if r.Output = []byte(strings.Join(texts, "\n")); result.IsError {
-		return Reply{Log: runner.Tail(r.Output)}, errors.New("the MCP tool reported an error")
+		return Reply{Log: runner.Tail(r.Output), Midway: true}, errors.New("the MCP tool reported an error")
 	}
 	if result.StructuredContent != nil && !json.Valid(r.Output) {
 		r.Output, err = json.Marshal(result.StructuredContent)

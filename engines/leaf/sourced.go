@@ -105,6 +105,8 @@ func (a *agent) isSource(f *ledger.Fact) bool {
 	switch step := a.App.Step(f.Step); {
 	case f.Status != record.OK || f.Source == record.Model || f.Invalid || f.Next != nil || f.Expired:
 		return false
+	case f.Validated:
+		return false // the entry of an answer also holds its question, which may be the model's
 	case f.Kind == record.Call || f.Kind == record.Product:
 		// The product of nested steps may hold a model's.
 		return step != nil && len(step.Steps) == 0 && a.App.Upstream(a.Step)[f.Step]

@@ -3,6 +3,7 @@ package leaf
 import (
 	"context"
 	"errors"
+	"os"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 // runTarget calls a command, a web address or an MCP tool, outside the ledger: after a crash it is called again.
 func runTarget(ctx context.Context, c Call) (r Result, err error) {
 	call := invoke.Call{Target: c.Definition.Target, Process: runner.Command{
-		Dir: c.App.Dir, Inherit: c.Definition.Env, Limits: c.Definition.Limits,
+		Dir: c.Definition.Folder, Inherit: c.Definition.Env, Limits: c.Definition.Limits,
 		Env: []string{"DOSSIER_SCOPE=" + c.Scope, "DOSSIER_TRACE=" + c.Trace, "DOSSIER_STEP=" + c.Step, "DOSSIER_CYCLE=" + strconv.Itoa(c.Cycle)},
 	}}
 	if call.HTTP != nil && len(call.HTTP.Query) > 0 {
@@ -23,6 +24,12 @@ func runTarget(ctx context.Context, c Call) (r Result, err error) {
 	}
 	if call.Input, call.IsJSON, err = c.input(); err != nil {
 		return r, err
+	}
+	if c.Definition.Scratch {
+		if call.Process.Dir, err = os.MkdirTemp("", "dossier-step-"); err != nil {
+			return r, err
+		}
+		defer func() { _ = os.RemoveAll(call.Process.Dir) }() // what is left over must not cost the step its product
 	}
 	reply, err := call.Run(ctx)
 	if r.Log = reply.Log; err == nil {

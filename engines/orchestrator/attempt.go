@@ -148,7 +148,7 @@ func (a *attempt) own(facts []record.Fact) []record.Fact {
 
 func (a *attempt) add(facts ...record.Fact) { a.facts = append(a.facts, a.own(facts)...) }
 
-// UsualReads leaves out checkpoints, which tell a step nothing.
+// UsualReads leaves out checkpoints. A bundle would show the run's own, and the questions of other steps.
 var UsualReads = func() (reads []bucket.Read) {
 	for _, kind := range record.Kinds {
 		if kind != record.Checkpoint {

@@ -40,9 +40,11 @@ type Action struct {
 	// Why says how it came to any end but a plain success.
 	Why string `json:"why,omitempty"`
 	// Again says that it was cut off, is known to have left no effect, and is to run again.
-	Again bool      `json:"again,omitzero"`
-	Began time.Time `json:"began"`
-	Ended time.Time `json:"ended,omitzero"`
+	Again bool `json:"again,omitzero"`
+	// Unsure says that it failed, and that nothing shows that it had no effect.
+	Unsure bool      `json:"unsure,omitzero"`
+	Began  time.Time `json:"began"`
+	Ended  time.Time `json:"ended,omitzero"`
 
 	Input      record.JSON `json:"input"`
 	InputHash  string      `json:"input_sha256"`
@@ -79,6 +81,10 @@ func (a Action) Err() error {
 
 func (a Action) ended() bool {
 	return a.State == Committed || a.State == Failed || a.State == RolledBack
+}
+
+func (a Action) matches(c Call) bool {
+	return a.Tool == c.Tool.Name && a.InputHash == hash(c.Arguments)
 }
 
 func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

@@ -62,16 +62,20 @@ func Run(ctx context.Context, lease *dossier.Lease, c Call) (r Result, err error
 	}
 	a := &acting{lease: lease, slot: c.Slot, tool: c.Tool}
 	found, err := lease.Entry(ctx, c.Slot, &a.Action)
-	if r.Repeated = a.answers(c); err == nil && found && !a.ended() {
-		err = a.recover(ctx)
+	if err != nil {
+		return r, err
+	}
+	repeated := a.answers(c)
+	if found {
+		err = a.settle(ctx, c)
 	}
 	if err == nil && !a.answers(c) {
 		err = a.perform(ctx, c.Arguments)
 	}
 	if err != nil {
-		return Result{}, err
+		return r, err
 	}
-	r.Action = a.Action
+	r.Action, r.Repeated = a.Action, repeated
 	r.Package, err = lease.Package(ctx, c.Slot)
 	return r, err
 }
@@ -79,8 +83,36 @@ func Run(ctx context.Context, lease *dossier.Lease, c Call) (r Result, err error
 // answers reports whether the action that a slot holds is this call's. A later cycle
 // may try a failure again, or act on other arguments, but never has the same effect twice.
 func (a *acting) answers(c Call) bool {
-	same := a.Tool == c.Tool.Name && a.InputHash == hash(c.Arguments)
-	return a.ended() && !a.Again && (a.Cycle == c.Cycle && !c.Retry || same && a.State == Committed && !c.Tool.ReadOnly)
+	return a.ended() && !a.Again && (a.Cycle == c.Cycle && !c.Retry || a.matches(c) && a.State == Committed && !c.Tool.ReadOnly)
+}
+
+// settle leaves the slot with an action that answers the call, or with one that a new action may follow.
+func (a *acting) settle(ctx context.Context, c Call) (err error) {
+	if !a.ended() {
+		err = a.recover(ctx)
+	}
+	if err == nil && !a.answers(c) && !a.matches(c) && !a.tool.ReadOnly {
+		err = a.recall(ctx, c)
+	}
+	if err == nil && !a.answers(c) && a.matches(c) && a.Unsure {
+		err = a.doubt(ctx, fmt.Errorf("it is wanted again, and nothing shows that it had no effect when it failed: %s", a.Why))
+	}
+	return err
+}
+
+// recall shelves the slot's action, and brings back any earlier one that had the call's arguments.
+func (a *acting) recall(ctx context.Context, c Call) error {
+	shelf := func(tool, inputHash string) dossier.Slot { return a.slot.Within("earlier ", tool, " ", inputHash) }
+	var earlier Action
+	found, err := a.lease.Entry(ctx, shelf(c.Tool.Name, hash(c.Arguments)), &earlier)
+	if err == nil {
+		err = a.lease.Enter(ctx, dossier.Entry{Slot: shelf(a.Tool, a.InputHash), Value: a.Action})
+	}
+	if err != nil || !found {
+		return err
+	}
+	a.Action = earlier
+	return a.lease.Enter(ctx, dossier.Entry{Slot: a.slot, Value: earlier})
 }
 
 func (a *acting) perform(ctx context.Context, arguments record.JSON) error {

@@ -138,6 +138,8 @@ type finding struct {
 	// looked says that one looked at the world, changed that one saw it differ,
 	// and proved that one passed which would have failed before the action.
 	looked, changed, proved bool
+	// missed says that one looked for the effect, and did not find it.
+	missed bool
 }
 
 // probe looks again. heard says that the tool's own exit code and output are there to judge.
@@ -164,6 +166,7 @@ func (a *acting) probe(ctx context.Context, heard bool) (f finding) {
 		heldBefore, _ := p.That.Holds(vars) // one that reads a file's text cannot say, and counts if the file changed
 		seen.After, seen.Passed = now.kept, &holds
 		f.looked, f.changed, f.proved = f.looked || p.Looks(), f.changed || differs, f.proved || holds && differs && !heldBefore
+		f.missed = f.missed || p.Looks() && !holds
 	}
 	return f
 }

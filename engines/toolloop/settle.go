@@ -30,16 +30,18 @@ func (a *acting) conclude(ctx context.Context, reply invoke.Reply, fault error) 
 		a.keep(reply)
 	}
 	f := a.probe(ctx, fault == nil)
-	switch why := errors.Join(fault, f.blind); {
+	why := errors.Join(fault, f.blind)
+	switch {
 	case why == nil && f.fault == nil:
 		return a.end(ctx, Committed, nil)
 	case f.blind != nil && !a.tool.ReadOnly:
 		return a.doubt(ctx, why)
 	case why == nil:
-		return a.clear(ctx, f, fmt.Errorf("it reported success, but %w", f.fault))
-	default:
-		return a.clear(ctx, f, why)
+		why = fmt.Errorf("it reported success, but %w", f.fault)
 	}
+	acted, absent := fault == nil || reply.Midway, f.missed && a.tool.Local()
+	a.Unsure = acted && !absent && !f.changed && !a.tool.ReadOnly
+	return a.clear(ctx, f, why)
 }
 
 // judgesCode reports whether a probe says which exit codes are good.
@@ -139,7 +141,7 @@ func (a *acting) undo(ctx context.Context) error {
 }
 
 func (a *acting) doubt(ctx context.Context, why error) error {
-	a.Again = false
+	a.Again, a.Unsure, a.Ended = false, false, time.Time{}
 	if err := a.end(ctx, Unknown, why); err != nil {
 		return err
 	}
