@@ -92,11 +92,12 @@ func (s *Store) recode() {
 }
 
 func (s *Store) encode(num int32) {
+	centred := make([]float32, s.dimensions)
 	for place := range s.Passages(num) {
 		p := passage{num, int32(place)}
 		if v := s.vector(p); v != nil {
-			vek32.Sub_Inplace(v, s.codes.centre) // chromem gave a copy
-			s.codes.owners, s.codes.bits = append(s.codes.owners, p), appendSigns(s.codes.bits, v)
+			vek32.Sub_Into(centred, v, s.codes.centre)
+			s.codes.owners, s.codes.bits = append(s.codes.owners, p), appendSigns(s.codes.bits, centred)
 		}
 	}
 }

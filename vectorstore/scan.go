@@ -11,6 +11,9 @@ import (
 // The scan keeps this many codes for each passage that is asked for.
 const oversampling = 12
 
+// Fewer codes than this are scanned before a second core could wake.
+const worthHalving = 1 << 15
+
 // Nearest lists the units of about the count passages that are nearest the
 // query, among those that visible allows. A unit may come more than once. A store
 // of up to ExactLimit vectors lists all its units.
@@ -53,14 +56,34 @@ type scanned struct {
 }
 
 // scan finds the count nearest codes by Hamming distance, and all that tie with the last of them.
+// Many codes are scanned in two halves at once, so visible must be safe to share.
 func (c *codes) scan(query []block, count int, visible func(num int32) bool) []scanned {
+	end := len(c.owners)
+	if end < worthHalving {
+		return c.scanRows(0, end, query, count, visible)
+	}
+	upper := make(chan []scanned)
+	go func() { upper <- c.scanRows(end/2, end, query, count, visible) }()
+	rows := append(c.scanRows(0, end/2, query, count, visible), <-upper...)
+	at := make([]int, blockBits*c.width+1)
+	for _, row := range rows {
+		at[int(row.distance)]++
+	}
+	bound := 0
+	for within := at[0]; within < count && bound < len(at)-1; within += at[bound] {
+		bound++
+	}
+	return slices.DeleteFunc(rows, func(s scanned) bool { return s.distance > float32(bound) })
+}
+
+func (c *codes) scanRows(from, end int, query []block, count int, visible func(num int32) bool) []scanned {
 	bound := blockBits * c.width
 	at := make([]int, bound+1) // how many rows lie at each distance
 	within := 0
 	rows := make([]scanned, 0, 4*count)
-	for row := 0; ; row++ {
-		skipped, distance := firstWithin(c.bits[row*c.width:], query, bound)
-		if row += skipped; row == len(c.owners) {
+	for row := from; ; row++ {
+		skipped, distance := firstWithin(c.bits[row*c.width:end*c.width], query, bound)
+		if row += skipped; row == end {
 			return slices.DeleteFunc(rows, func(s scanned) bool { return s.distance > float32(bound) })
 		}
 		if visible(c.owners[row].num) {

@@ -18,8 +18,10 @@ type Store struct {
 	collection *chromem.Collection
 	dimensions int
 	passages   []uint16 // for each unit's number
-	units      int
-	codes      codes
+	// first shares the memory of each unit's first vector with the collection, whose reads copy.
+	first [][]float32
+	units int
+	codes codes
 }
 
 // New gives an empty store.
@@ -53,6 +55,7 @@ func (s *Store) Put(num int32, data []byte) (ok bool) {
 	}
 	if missing := int(num) + 1 - len(s.passages); missing > 0 {
 		s.passages = append(s.passages, make([]uint16, missing)...)
+		s.first = append(s.first, make([][]float32, missing)...)
 	}
 	s.passages[num] = uint16(count)
 	s.units++
@@ -61,6 +64,9 @@ func (s *Store) Put(num int32, data []byte) (ok bool) {
 		if v := decode(data[headerBytes+place*s.dimensions:][:s.dimensions]); v != nil {
 			// chromem fails only for no id or no vector.
 			_ = s.collection.AddDocument(context.Background(), chromem.Document{ID: passage{num, int32(place)}.id(), Embedding: v})
+			if place == 0 {
+				s.first[num] = v
+			}
 		}
 	}
 	return true
@@ -90,7 +96,7 @@ func (s *Store) Delete(num int32) {
 		// The filters must be nil: an empty one deletes everything. It fails only for no id.
 		_ = s.collection.Delete(context.Background(), nil, nil, passage{num, int32(place)}.id())
 	}
-	s.passages[num] = 0
+	s.passages[num], s.first[num] = 0, nil
 	s.units--
 	s.codes.touch(num, s.codes.dropped)
 }
@@ -104,7 +110,11 @@ func (s *Store) Passages(num int32) int {
 }
 
 // vector gives nil for a passage that has none.
+// The caller must not change it.
 func (s *Store) vector(p passage) []float32 {
+	if p.place == 0 {
+		return s.first[p.num]
+	}
 	document, _ := s.collection.GetByID(context.Background(), p.id())
 	return document.Embedding
 }
@@ -126,6 +136,6 @@ func (s *Store) Sum(nums []int32) (sum []float32, count int) {
 
 // Bytes estimates the memory that the store holds.
 func (s *Store) Bytes() int {
-	const chromemOverhead = 150
+	const chromemOverhead = 175
 	return s.collection.Count()*(4*s.dimensions+chromemOverhead) + cap(s.codes.bits)*blockBits/8 + cap(s.codes.owners)*8
 }

@@ -106,3 +106,16 @@ func TestCodesFollowFromThePresentVectors(t *testing.T) {
 		}
 	}
 }
+
+func TestAScanInHalvesKeepsTheSameRows(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(2, 2)), codes{width: 1}
+	for num := range int32(worthHalving + 1) {
+		c.owners, c.bits = append(c.owners, passage{num: num}), append(c.bits, block{r.Uint64(), r.Uint64()})
+	}
+	odd, query := func(num int32) bool { return num%2 == 1 }, c.bits[:1]
+	for _, count := range []int{1, 500, worthHalving} {
+		if got, want := c.scan(query, count, odd), c.scanRows(0, len(c.owners), query, count, odd); !slices.Equal(got, want) {
+			t.Errorf("for %d, the halves keep %d rows and the whole %d", count, len(got), len(want))
+		}
+	}
+}
