@@ -151,7 +151,7 @@ func (a *acting) doubt(ctx context.Context, why error) error {
 // rule leaves an Unknown action to a human.
 func (a *acting) rule(ctx context.Context) (err error) {
 	text := fmt.Sprintf("Did %s take effect? Say yes if it did its whole job. Say no only once nothing of it is left or at work, as it will then run again.", a.Tool)
-	a.Ruling, err = a.ask(ctx, dossier.AskOutcome, text, map[string]any{"action": a.ID, "attempt": a.Attempt, "tool": a.Tool, "arguments": a.Input, "why": a.Why})
+	a.Ruling, err = a.ask(ctx, dossier.AskOutcome, text, map[string]any{"action": a.ID, "attempt": a.Attempt, "tool": a.Tool, "arguments": a.Input, "why": a.Why, "log": a.Log})
 	if err != nil {
 		return err
 	}
