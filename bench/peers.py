@@ -12,6 +12,7 @@ import json
 import sys
 import tempfile
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -125,6 +126,7 @@ def main(peer: str, corpus_set: str, query_set: str, cache: str, most_units: str
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", DeprecationWarning)
     if sys.argv[1] == "onnx":
         time_embedder(json.load(sys.stdin))
     else:

@@ -19,8 +19,26 @@ func quote(text string) string { return rejoin(text, "\n> ") }
 // inline is quote for names, which stay on one line.
 func inline(text string) string { return rejoin(text, " ") }
 
+// suspects says what a text may hold, from its bytes alone. Most texts need nothing done.
+func suspects(text string) (control, bracket bool) {
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c > '[' && c < 0x7f || c >= ' ' && c < '[':
+		case c == '[': // a citation has a space next, or a letter and then a digit
+			bracket = bracket || i+2 < len(text) && (text[i+1] <= ' ' || text[i+2] >= '0' && text[i+2] <= '9')
+		case c < 0x80 || c == 0xc2 || c == 0xe2:
+			control = true
+		case c == 0xe3 || c == 0xef:
+			bracket = true
+		}
+	}
+	return control, bracket
+}
+
 func rejoin(text, separator string) string {
-	if strings.ContainsFunc(text, isControl) {
+	control, bracket := suspects(text)
+	if control && strings.ContainsFunc(text, isControl) {
+		bracket = true // what is dropped here may have stood inside one
 		if strings.Contains(text, "\x1b") {
 			text = terminalCode.ReplaceAllString(text, "")
 		}
@@ -32,7 +50,7 @@ func rejoin(text, separator string) string {
 		}
 		text = strings.Join(lines, separator)
 	}
-	if strings.ContainsAny(text, "[［【") {
+	if bracket && (strings.Contains(text, "[") || strings.Contains(text, "［") || strings.Contains(text, "【")) {
 		text = citation.ReplaceAllStringFunc(text, escapeCitation)
 	}
 	return strings.TrimSpace(text)
