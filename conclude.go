@@ -123,7 +123,7 @@ func (s *Service) appendOwn(tx *db.Tx, scope *db.Scope, trace string, facts []re
 		for n < len(facts) && isDecision(facts[n]) == isDecision(facts[0]) {
 			n++
 		}
-		a, err := s.append(tx, scope, ledger.Batch{Trace: trace, Facts: facts[:n], Validated: isDecision(facts[0])})
+		a, err := s.store(tx, scope, ledger.Batch{Trace: trace, Facts: facts[:n], Validated: isDecision(facts[0])})
 		if err != nil {
 			return nil, err
 		}

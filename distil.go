@@ -45,6 +45,6 @@ func (c *core) tend(tx *db.Tx, t *ledger.Trace) error {
 	}
 	// It takes the time of the last fact, since that is when the run is known to have been alive.
 	ending := record.Fact{Kind: record.Outcome, Status: record.Unknown, Text: "Nothing arrived for a day.", Time: t.Last}
-	_, err = c.itself().append(tx, scope, ledger.Batch{Trace: t.Name, Facts: []record.Fact{ending}})
+	_, err = c.itself().store(tx, scope, ledger.Batch{Trace: t.Name, Facts: []record.Fact{ending}})
 	return err
 }

@@ -2,6 +2,7 @@ package dossier
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dossier/dossier/bucket/ledger"
 	"github.com/dossier/dossier/internal/audit"
@@ -72,8 +73,29 @@ func (s *Service) Record(ctx context.Context, req FactsRequest) (out Written, er
 	return Written{appended.Refs}, nil
 }
 
-// append adds facts to a locked scope, and distils the trace if they close it.
+// append adds a caller's facts to a locked scope. They may be evidence in a run of the engines, and never its state.
 func (s *Service) append(tx *db.Tx, scope *db.Scope, b ledger.Batch) (ledger.Appended, error) {
+	a, err := s.store(tx, scope, b)
+	if err == nil && slices.ContainsFunc(b.Facts, steers) {
+		err = notARun(tx, a.Trace.Ref)
+	}
+	return a, err
+}
+
+func steers(f record.Fact) bool {
+	return f.Kind == record.Outcome || f.Kind == record.Product || f.Cycle > 1
+}
+
+func notARun(tx *db.Tx, trace record.Ref) error {
+	row, err := findRun(tx, trace)
+	if row == nil {
+		return err
+	}
+	return record.Refuse(record.CodeConflict, "trace", "is a run of an app, whose outcomes, products and cycles only the engines record; leave those out, or use another trace")
+}
+
+// store adds facts to a locked scope, and distils the trace if they close it.
+func (s *Service) store(tx *db.Tx, scope *db.Scope, b ledger.Batch) (ledger.Appended, error) {
 	a, err := ledger.Append(tx, scope, b, s.now())
 	if err != nil || a.New == 0 {
 		return a, err
@@ -110,6 +132,9 @@ func (s *Service) NextCycle(ctx context.Context, req TraceRequest) (out Cycle, e
 	err = s.inScope(ctx, req.Place, func(tx *db.Tx, scope *db.Scope) error {
 		t, err := ledger.NextCycle(tx, scope, req.Trace, s.now())
 		if err != nil {
+			return err
+		}
+		if err := notARun(tx, t.Ref); err != nil {
 			return err
 		}
 		out.Cycle = t.Cycle

@@ -110,6 +110,21 @@ func (e echoes) without(text string) string {
 	return fresh.String()
 }
 
+// cut gives a call without its echoes, if that saves enough and fits in room.
+func (e echoes) cut(it *item, brief, room int) (form, bool) {
+	call, ok := it.content.(*callLine)
+	if !ok || call.Bytes() >= echoBytes || len(call.Data) > 0 {
+		return form{}, false
+	}
+	fresh := e.without(call.Text)
+	if len(fresh) >= call.Bytes()-worthDropping {
+		return form{}, false
+	}
+	call.fresh = fresh
+	f := it.at(brief)
+	return f, f.tokens <= room
+}
+
 // plain drops what costs many tokens and tells a reader little: indentation, and a link's long query.
 func plain(spaced string) string {
 	word, space := strings.TrimRightFunc(spaced, unicode.IsSpace), " "
@@ -131,12 +146,11 @@ func (p *page) index(items []*item, floor int) {
 		}
 	}
 	p.admit(items, floor, func(_ int, it *item, room int) (form, bool) {
-		if call, ok := it.content.(*callLine); ok && call.Bytes() < echoBytes && len(call.Data) == 0 {
-			if fresh := said.without(call.Text); len(fresh) < call.Bytes()-worthDropping {
-				call.fresh = fresh
-			}
+		brief := max(allowance/(3*max(it.turn, 1)), allowance/12, shortestExcerpt)
+		f, ok := said.cut(it, brief, room)
+		if !ok {
+			f, ok = it.first(brief, room)
 		}
-		f, ok := it.first(max(allowance/(3*max(it.turn, 1)), allowance/12), room)
 		if ok {
 			said.add(f.line)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -173,8 +174,19 @@ func TestACallerCannotForgeACheckpoint(t *testing.T) {
 	r := newRig(t, pipeline)
 	r.work = prices(onceOnBadNights)
 	run := r.start("run")
-	r.OK("POST /evidence/facts", `{"app":"test","trace":"run","facts":[{"kind":"product","step":"fetch","data":1},
+	r.OK("POST /evidence/facts", `{"app":"test","trace":"run","facts":[
 		{"kind":"checkpoint","step":"fetch","data":{"phase":"passed","definition":%q}}]}`, r.app.Step("fetch").Definition)
 	r.finish(run, dossier.Passed)
 	holds(t, r.ran(), "fetch@1")
+}
+
+func TestACallerCannotEndOrSteerARun(t *testing.T) {
+	r := newRig(t, "steps: {s: {human: {ask: Go on, kind: approve}}}")
+	r.run("run", dossier.Waiting)
+	for _, fact := range []string{`{"kind": "outcome"}`, `{"kind": "product", "step": "s", "text": "x"}`, `{"kind": "call", "cycle": 2}`} {
+		equal(t, r.Call("POST /evidence/facts", `{"app": "test", "trace": "run", "facts": [%s]}`, fact).Status, http.StatusConflict)
+	}
+	equal(t, r.Call("POST /evidence/cycles", `{"app": "test", "trace": "run"}`).Status, http.StatusConflict)
+	r.OK("POST /evidence/facts", `{"app": "test", "trace": "run", "facts": [{"kind": "call", "step": "s", "text": "a log"}]}`)
+	r.ended("run", dossier.Waiting)
 }
