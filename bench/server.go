@@ -22,6 +22,7 @@ import (
 	"github.com/dossier/dossier/api"
 	"github.com/dossier/dossier/embed/embedtest"
 	"github.com/dossier/dossier/internal/dataset"
+	"github.com/dossier/dossier/internal/heap"
 	"github.com/dossier/dossier/internal/tokens"
 	"github.com/dossier/dossier/record"
 )
@@ -69,6 +70,7 @@ func (s *server) start() {
 }
 
 func serveStandIn() {
+	heap.Pace()
 	service := must(dossier.Open(context.Background(), dossier.Options{
 		Data: os.Getenv("DOSSIER_DATA"), Model: embedtest.New(standIn), AdminToken: os.Getenv("DOSSIER_TOKEN"),
 	}))
