@@ -86,14 +86,11 @@ func (e *erasure) lessons(t *ledger.Trace) error {
 func (e *erasure) everything() (err error) {
 	e.whole, e.count.Units = true, int(e.scope.LiveUnits)
 	e.count.Facts, err = ledger.Count(e.tx, e.scope)
-	return record.First(err, e.tx.Exec("DELETE FROM entries WHERE scope = $1", e.scope.ID), e.tx.Exec("DELETE FROM runs WHERE scope = $1", e.scope.ID))
+	return err
 }
 
 // diagnoses erases the facts that quote an erased record, and then those that quote them or their lessons.
 func (e *erasure) diagnoses() error {
-	if e.whole {
-		return e.tx.Exec("DELETE FROM quotes WHERE scope = $1", e.scope.ID)
-	}
 	for followed := map[string]bool{}; len(followed) < len(e.gone); {
 		for source := range e.gone {
 			if !followed[source] {

@@ -119,23 +119,16 @@ type UnitPage struct {
 // Units lists a scope's units, expired and superseded ones included.
 func (s *Service) Units(ctx context.Context, req ListUnitsRequest) (out UnitPage, err error) {
 	pager, err := req.pager()
-	if err := record.First(s.authorise(&req.Place, Read), err); err != nil {
-		return out, err
-	}
 	out.Units = []record.StoredUnit{}
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		scope, err := tx.Scope(req.Place)
-		if scope == nil {
-			return err
-		}
+	err = s.browse(ctx, req.Place, err, func(tx *db.Tx, scope *db.Scope) error {
 		for u, err := range tx.Units(scope, pager.after) {
 			if err != nil || !pager.take(u.Ref.Num, len(u.Text)+len(u.Title)+len(u.Tags)) {
+				out.Next = pager.next
 				return err
 			}
 			out.Units = append(out.Units, *u)
 		}
 		return nil
 	})
-	out.Next = pager.next
 	return out, err
 }

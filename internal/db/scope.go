@@ -139,7 +139,9 @@ func (tx *Tx) saveScopes() error {
 func (tx *Tx) EraseScope(s *Scope) error {
 	s.Erasures++
 	s.LiveUnits = 0
-	for _, table := range []string{"traces", "facts", "units", "withheld", "vectors", "backlog", "card_sources", "bundles", "bundle_uses"} {
+	for _, table := range []string{
+		"traces", "facts", "quotes", "runs", "entries", "units", "withheld", "vectors", "backlog", "card_sources", "bundles", "bundle_uses",
+	} {
 		if err := tx.Exec("DELETE FROM "+table+" WHERE scope = $1", s.ID); err != nil {
 			return err
 		}
